@@ -1,0 +1,25 @@
+"""The generator and the CPU test that the other extensions share."""
+
+cdef extern from "cpu.h":
+    int best_kernel()
+
+
+def fastest_kernel():
+    return best_kernel()
+
+
+def derive_seed(uint64_t root, uint32_t stream, uint64_t index=0, uint32_t epoch=0):
+    return child_seed(root, stream, index, epoch)
+
+
+def fill_random(uint64_t key, uint64_t time, uint32_t[:, ::1] words):
+    """Row i of `words` becomes the four words of philox(key, i, time, 0)."""
+    cdef Random random
+    cdef Py_ssize_t i
+    if words.shape[1] != 4:
+        raise ValueError("Philox makes four words at a time")
+    with nogil:
+        for i in range(words.shape[0]):
+            random = philox(key, i, time, 0)
+            words[i, 0], words[i, 1] = <uint32_t> random.first, random.first >> 32
+            words[i, 2], words[i, 3] = <uint32_t> random.second, random.second >> 32

@@ -1,0 +1,28 @@
+"""Array types, and ways to work through a large image in bounded memory."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+Bits = NDArray[np.bool_]
+Bytes = NDArray[np.uint8]
+Floats = NDArray[np.float32]
+Counts = NDArray[np.int64]
+Places = NDArray[np.int32]
+
+BAND_PIXELS = 1 << 18
+
+
+def bands(shape: tuple[int, ...], pixels: int = BAND_PIXELS) -> Iterator[slice]:
+    """Runs of rows that hold about this many pixels."""
+    rows = max(1, pixels // shape[1])
+    return (slice(top, min(top + rows, shape[0])) for top in range(0, shape[0], rows))
+
+
+def histogram(image: Bytes) -> Counts:
+    """How often each byte occurs. Counting in bands avoids a copy of eight bytes a pixel."""
+    counts = np.zeros(256, np.int64)
+    for rows in bands(image.shape):
+        counts += np.bincount(image[rows].ravel(), minlength=256)
+    return counts

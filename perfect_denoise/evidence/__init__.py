@@ -1,0 +1,1 @@
+"""Pixels in, a fitted model out."""

@@ -1,0 +1,84 @@
+"""The Ising model: P(x) is proportional to exp(beta/2 * sum x_i x_j + sum h_i x_i)."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, get_args
+
+import numpy as np
+
+from .arrays import Bits, Bytes, histogram
+from .errors import UsageError
+
+Boundary = Literal["free", "periodic"]
+
+MAX_LEVELS = 128
+# Pixels are numbered with 32 bits.
+MAX_PIXELS = 2**31 - 1
+
+
+@dataclass(frozen=True)
+class Model:
+    """Black is +1. Pixel i has the field h_i = field[levels[i]], which may be infinite."""
+
+    beta: float
+    levels: Bytes
+    field: tuple[float, ...]
+    boundary: Boundary = "free"
+
+    def __post_init__(self) -> None:
+        check_at_least_zero("beta", self.beta)
+        check_shape(self.levels.shape, self.boundary)
+        if self.levels.dtype != np.uint8 or not self.levels.flags.c_contiguous:
+            raise UsageError("the levels must be a C-contiguous uint8 array")
+        if not self.levels.max() < len(self.field) <= MAX_LEVELS:
+            raise UsageError(f"the field needs a value for each level, and at most {MAX_LEVELS}")
+        if any(map(math.isnan, self.field)):
+            raise UsageError("the field must not be NaN")
+
+    @property
+    def periodic(self) -> bool:
+        return self.boundary == "periodic"
+
+    def with_field(self, where: Bits, value: float) -> "Model":
+        """The same model, but for this field at the marked pixels."""
+        levels = np.where(where, np.uint8(len(self.field)), self.levels)
+        return replace(self, levels=np.ascontiguousarray(levels), field=(*self.field, value))
+
+    @cached_property
+    def field_sign(self) -> int | None:
+        """The sign that the whole field shares, or None if it is mixed."""
+        present = [self.field[level] for level in np.flatnonzero(histogram(self.levels))]
+        if min(present) < 0 < max(present):
+            return None
+        return -1 if min(present) < 0 else 1
+
+
+def check_at_least_zero(name: str, value: float) -> None:
+    if not 0 <= value < math.inf:
+        raise UsageError(f"{name} must be a finite number, 0 or more, not {value}")
+
+
+def check_choice(name: str, value: str, choices: object) -> None:
+    if value not in get_args(choices):
+        raise UsageError(f"{name} must be one of {', '.join(get_args(choices))}, not {value!r}")
+
+
+def check_shape(shape: tuple[int, ...], boundary: Boundary = "free") -> None:
+    check_choice("the boundary", boundary, Boundary)
+    if len(shape) != 2 or min(shape) < 1:
+        raise UsageError(f"an image needs two dimensions of at least 1, not the shape {shape}")
+    if math.prod(shape) > MAX_PIXELS or max(shape) > MAX_PIXELS // 4:
+        raise UsageError(f"{shape[1]}x{shape[0]} is too large: the limit is {MAX_PIXELS:,} pixels")
+    if boundary == "periodic" and min(shape) < 3:
+        raise UsageError(f"a periodic boundary needs sides of 3 or more, not {shape[1]}x{shape[0]}")
+
+
+def phi_for(flip_rate: float) -> float:
+    """The field that Bayes' rule gives to a pixel flipped at this rate."""
+    return math.inf if flip_rate == 0 else (math.log1p(-flip_rate) - math.log(flip_rate)) / 2
+
+
+def flip_rate_for(phi: float) -> float:
+    odds = math.exp(-2 * phi)
+    return odds / (1 + odds)

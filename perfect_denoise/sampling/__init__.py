@@ -1,0 +1,1 @@
+"""A model in, draws out. Nothing here knows of images or noise."""

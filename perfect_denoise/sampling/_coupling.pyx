@@ -1,0 +1,72 @@
+"""Coupling from the past (Propp and Wilson, 1996): the epochs, seeds, doubling and budget that
+every exact method shares."""
+
+from libc.stdint cimport uint32_t
+
+from perfect_denoise._machine cimport child_seed
+
+
+cdef class Coupling:
+    """Chains that can be run from time -T to 0. A subclass says how."""
+
+    def __init__(self, int64_t first_sweeps, bytearray stop not None):
+        self.stop = stop
+        self.past.stop = <uint8_t *> <char *> stop
+        self.past.first_sweeps = first_sweeps
+
+    cdef void reset(self) noexcept:
+        pass
+
+    cdef Outcome run(self) except *:
+        """Subclasses written in Python define `replay` instead."""
+        keys = (seed_of_sweep(&self.past, sweep) for sweep in reversed(range(self.past.sweeps)))
+        return Outcome(self.replay(self.past.sweeps, keys), self.past.sweeps, False)
+
+    cdef int load_film(self, camera) except -1:
+        # The camera keeps both arrays alive.
+        cdef const int64_t[::1] times
+        cdef uint8_t[:, :, ::1] frames
+        times, frames = camera.load(self.past.sweeps)
+        if not 0 < times.shape[0] == frames.shape[0]:
+            raise ValueError("a film needs one frame for each time")
+        self.past.film = Film(
+            frames.shape[0], frames.shape[1], frames.shape[2], camera.stride, camera.whole,
+            &times[0], &frames[0, 0, 0],
+        )
+
+    def draw(
+        self, uint64_t root, uint32_t stream, uint64_t index, int64_t max_sweeps, double max_work,
+        camera=None,
+    ):
+        """Double T until the chains agree at time 0, and return (T, seed, undecided) for each run.
+
+        A run keeps the seeds of the runs before it, and adds one for the sweeps further back. If
+        the budget ends first, the last run has pixels undecided. There is never a second try.
+        """
+        cdef Outcome outcome
+        cdef double spent = 0
+        cdef int epoch = 0
+        epochs = []
+        self.reset()
+        self.past.film = Film(0, 0, 0, 1, False, NULL, NULL)
+        self.past.sweeps = min(self.past.first_sweeps, max_sweeps)
+        while True:
+            self.past.seeds[epoch] = child_seed(root, stream, index, epoch)
+            if camera is not None:
+                self.load_film(camera)
+            outcome = self.run()
+            if outcome.out_of_memory:
+                raise MemoryError
+            if self.past.stop[0]:
+                raise InterruptedError
+            epochs.append((self.past.sweeps, self.past.seeds[epoch], outcome.undecided))
+            spent += outcome.work
+            # The next run may cost twice the last.
+            if (
+                not outcome.undecided
+                or self.past.sweeps == max_sweeps
+                or spent + 2 * outcome.work > max_work
+            ):
+                return epochs
+            self.past.sweeps += min(self.past.sweeps, max_sweeps - self.past.sweeps)
+            epoch += 1

@@ -1,0 +1,22 @@
+from ..arrays import Bytes, Floats
+from ..model import Model
+from ._coupling import Coupling
+
+class Lattice:
+    def __init__(self, model: Model, kernel: int, threads: int) -> None: ...
+    def add_marginals(
+        self,
+        draws: list[bytes],
+        keys: list[int],
+        sweeps: int,
+        total: Floats,
+        stop: bytearray,
+        threads: int,
+    ) -> None: ...
+
+class HeatBath(Coupling):
+    def __init__(
+        self, lattice: Lattice, by_strips: bool, first_sweeps: int, threads: int, stop: bytearray
+    ) -> None: ...
+    def write(self, black: Bytes) -> None: ...
+    def packed(self) -> bytes: ...

@@ -1,0 +1,105 @@
+#include "lattice.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "parallel.h"
+
+/* Works from the rarer colour, whose probability a double holds with full precision. */
+static uint64_t threshold_for(double black, double white) {
+    if (black <= white) return (uint64_t)ldexp(black, 64);
+    return UINT64_MAX - (uint64_t)ldexp(white, 64);
+}
+
+static void tabulate(Lattice *lattice, int level, double field) {
+    for (int sum = -4; sum <= 4; sum++) {
+        double log_odds = isinf(field) ? field : 2 * (lattice->beta / 2 * sum + field);
+        double black = 1 / (1 + exp(-log_odds)), white = 1 / (1 + exp(log_odds));
+        lattice->black_chance[level][sum + 4] = black;
+        lattice->white_chance[level][sum + 4] = white;
+        lattice->threshold[level][sum + 4] = threshold_for(black, white);
+    }
+    for (int count = 0; count <= 4; count++) {
+        lattice->high_byte[count][level] = (uint8_t)(lattice->threshold[level][2 * count] >> 56);
+        lattice->low_byte[count][level] = (uint8_t)(lattice->threshold[level][2 * count] >> 48);
+    }
+}
+
+static void pack_block_row(void *context, long row, int worker) {
+    Lattice *lattice = context;
+    size_t row_bytes = (size_t)lattice->block_columns * BLOCK_PIXELS;
+    memset(lattice->block_levels + row * row_bytes, 0, row_bytes);
+    for (int y = (int)row * BLOCK; y < smaller(lattice->height, (int)(row + 1) * BLOCK); y++)
+        for (int x = 0; x < lattice->width; x += BLOCK) {
+            uint8_t line[BLOCK] = {0};
+            const uint8_t *from = lattice->levels + (size_t)y * lattice->width + x;
+            if (x + BLOCK > lattice->width) from = memcpy(line, from, lattice->width - x);
+            uint8_t *to = lattice->block_levels + (size_t)block_of(lattice, y, x) * BLOCK_PIXELS +
+                          plane_of(y, 0) * 64 + bit_of(y, 0);
+            for (int j = 0; j < 8; j++) {
+                to[j] = from[2 * j];
+                to[64 + j] = from[2 * j + 1];
+            }
+        }
+}
+
+Lattice *lattice_new(const uint8_t *levels, int height, int width, const double *field,
+                     int level_count, double beta, int periodic, int kernel, int threads) {
+    Lattice *lattice = aligned_alloc(64, sizeof *lattice);
+    if (!lattice) return NULL;
+    memset(lattice, 0, sizeof *lattice);
+    lattice->height = height;
+    lattice->width = width;
+    lattice->periodic = periodic;
+    lattice->kernel = kernel;
+    lattice->level_count = level_count;
+    lattice->block_rows = (height + BLOCK - 1) / BLOCK;
+    lattice->block_columns = (width + BLOCK - 1) / BLOCK;
+    lattice->beta = beta;
+    lattice->levels = levels;
+    lattice->block_levels = aligned_alloc(64, block_count(lattice) * BLOCK_PIXELS);
+    if (!lattice->block_levels) {
+        free(lattice);
+        return NULL;
+    }
+    for (int level = 0; level < level_count; level++) tabulate(lattice, level, field[level]);
+    parallel_for(lattice->block_rows, threads, pack_block_row, lattice);
+    return lattice;
+}
+
+void lattice_free(Lattice *lattice) {
+    if (lattice) free(lattice->block_levels);
+    free(lattice);
+}
+
+typedef struct {
+    const Lattice *lattice;
+    const Spins *spins;
+    uint8_t *black;
+} Unpacking;
+
+/* Four bits of the even plane and four of the odd one, as eight alternating bytes. */
+static uint64_t interleave(uint64_t even, uint64_t odd) {
+    const uint64_t spread = 0x0000200040008001u, units = 0x0001000100010001u;
+    return ((even & 15) * spread & units) | ((odd & 15) * spread & units) << 8;
+}
+
+static void unpack_block_row(void *context, long row, int worker) {
+    const Unpacking *job = context;
+    const Lattice *lattice = job->lattice;
+    for (int y = (int)row * BLOCK; y < smaller(lattice->height, (int)(row + 1) * BLOCK); y++)
+        for (int x = 0; x < lattice->width; x += BLOCK) {
+            const uint64_t *planes = job->spins[block_of(lattice, y, x)].top + plane_of(y, 0);
+            uint64_t even = planes[0] >> bit_of(y, 0), odd = planes[1] >> bit_of(y, 0);
+            uint64_t line[2] = {interleave(even, odd), interleave(even >> 4, odd >> 4)};
+            uint8_t *to = job->black + (size_t)y * lattice->width + x;
+            if (x + BLOCK <= lattice->width) memcpy(to, line, BLOCK);
+            else memcpy(to, line, lattice->width - x);
+        }
+}
+
+void lattice_unpack(const Lattice *lattice, const Spins *spins, uint8_t *black, int threads) {
+    Unpacking job = {lattice, spins, black};
+    parallel_for(lattice->block_rows, threads, unpack_block_row, &job);
+}

@@ -1,0 +1,38 @@
+"""What is reported about one page."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Epoch(NamedTuple):
+    """One run from time -T: the seed of its oldest sweeps, and the pixels undecided at time 0."""
+
+    T: int
+    seed: int
+    undecided: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Statistics:
+    """The fields are described in docs/statistics.md. None means "does not apply"."""
+
+    width: int
+    height: int
+    seed: int
+    model: str | None = None
+    beta: float | None = None
+    phi: float | None = None
+    field: float | None = None
+    boundary: str | None = None
+    white_to_black: float | None = None
+    black_to_white: float | None = None
+    noise_index: int | None = None
+    speck_cover: float | None = None
+    grey_noise: float | None = None
+    method: str | None = None
+    kernel: str | None = None
+    exact: bool | None = None
+    changed: int | None = None
+    expected_errors: float | None = None
+    coalescence_times: tuple[int, ...] | None = None
+    epochs: tuple[Epoch, ...] | None = None
