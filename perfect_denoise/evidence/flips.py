@@ -1,0 +1,196 @@
+"""A field learned from a page with independent flips.
+
+A network predicts each observed pixel from those around it. It never sees the pixel itself, and a
+flip cannot be predicted, so what it learns is the picture. Its prediction and the pixel's own
+likelihood together make the field.
+"""
+
+import math
+
+import numpy as np
+
+from ..arrays import Bits, Bytes, Floats, Places
+from ..control import Control
+from ..model import Model
+from ..seeds import Randomness
+from .field import MEAN_SPIN, TOP_LEVEL, levels_for, model_for
+from .network import VIEWS, Network, Tap, disc, ring
+from .plain import fit_beta
+from .rates import Flipped, FlipRates, estimate_rates
+from .windows import Tile, box_sum, excerpt, places_of, tiles, with_margin, without_margin
+
+# Plane 0 is the ink, and plane 1 its sums over 3x3 boxes.
+TAPS = [Tap(0, y, x, 0.3, 0.8) for y, x in disc(18) if y or x]
+TAPS += [Tap(1, y, x, 2.4, 6.5) for y, x in ring(6, 3)]
+LAYERS = (48, 16)
+MARGIN = 9
+TILE_PIXELS = 1 << 19
+STUDIED_PIXELS = 9_000_000
+LEARNING_RATE = 0.009
+EXAMPLES_A_BUSY_PIXEL, FEWEST_EXAMPLES, MOST_EXAMPLES = 100, 300_000, 1_300_000
+# With fewer busy pixels than this, mirrored and turned views make up for the lack.
+PLENTY = 100_000
+# With about this many, the learned field and the plain model count equally.
+TOO_FEW = 700
+
+BUSY_DEVIATIONS = 2.2
+
+BETA = 0.4
+# The network has already heard from a pixel's neighbours, and the coupling would count them twice.
+# This share of their pull is taken out of the field again.
+ALREADY_HEARD = 0.8
+FLAT_LOG_ODDS = 8
+
+
+def fit_rates(ink: Bits, known: Bits | None, seed: int, control: Control) -> FlipRates:
+    """Fine hatching can look like ink that flips more often than paper. A network that reads the
+    hatching tells them apart: true flips reach even the pixels that it is surest are ink."""
+    inverted = _is_inverted(ink)
+    rates = estimate_rates(ink, known)
+    to_ink, to_paper = rates.inverted() if inverted else rates
+    if to_paper <= to_ink:
+        return rates
+    learner = _Learner(FlipRates(to_ink, to_ink), inverted, seed, control)
+    if learner.is_solid(ink, to_paper):
+        return rates
+    learner.study(ink, known, MOST_EXAMPLES // 2)
+    surest = learner.surest_ink(ink, known)
+    if surest.rate_beside(to_ink) > max(to_ink, 0.8 * to_paper + 0.2 * to_ink):
+        return rates
+    return FlipRates(to_ink, to_ink)
+
+
+def _is_inverted(ink: Bits) -> bool:
+    """Working with ink as the scarcer colour makes an inverted image give the inverted field."""
+    return 2 * np.count_nonzero(ink) > ink.size
+
+
+def learn_flips(
+    ink: Bits, rates: FlipRates, known: Bits | None, strength: float, seed: int, control: Control
+) -> Model:
+    inverted = _is_inverted(ink)
+    learner = _Learner(rates.inverted() if inverted else rates, inverted, seed, control)
+    busy = learner.study(ink, known, MOST_EXAMPLES)
+
+    trust = 1 / (1 + (TOO_FEW / max(busy * (1 - sum(rates)) ** 2, 1e-3)) ** 2)
+    trust = 1 if trust > 0.98 else trust
+    plain_beta = fit_beta(ink, rates, seed, control) if trust < 1 else 0
+    levels = np.empty(ink.shape, np.uint8)
+
+    def fill(tile: Tile) -> None:
+        levels[tile] = learner.levels(ink, tile, trust, strength)
+
+    control.map(fill, tiles(ink.shape, TILE_PIXELS))
+    return model_for(round(trust * BETA + (1 - trust) * plain_beta, 3), levels)
+
+
+class _Learner:
+    def __init__(self, rates: FlipRates, inverted: bool, seed: int, control: Control) -> None:
+        self._rates, self._inverted, self._control = rates, inverted, control
+        self._network = Network(TAPS, LAYERS, seed, control)
+        self._views = 1
+
+    def study(self, ink: Bits, known: Bits | None, most_examples: int) -> int:
+        """Train the network, and return how many busy pixels there were to learn from."""
+        planes, usable = self._excerpt(ink, known, STUDIED_PIXELS)
+        busy = places_of(self._is_busy(_crowd(planes)) & usable, MARGIN)
+        if not len(busy):
+            return 0
+        labels, usable = planes[0].reshape(-1), usable.reshape(-1)
+
+        def examples(randomness: Randomness, count: int) -> tuple[Places, Bytes]:
+            places = busy[randomness.below(len(busy), count)]
+            # Some come from anywhere, so that the network knows flat areas too.
+            anywhere = randomness.below(labels.size, len(places[::8]))
+            places[::8] = np.where(usable[anywhere], anywhere, places[::8])
+            return places, labels[places]
+
+        count = min(most_examples, max(FEWEST_EXAMPLES, EXAMPLES_A_BUSY_PIXEL * len(busy)))
+        count = min(count, 4 * EXAMPLES_A_BUSY_PIXEL * len(busy))
+        self._views = VIEWS if len(busy) < PLENTY else 1
+        rates = LEARNING_RATE, 0
+        self._network.train(
+            planes, examples, count, rates=rates, views=self._views, label_errors=self._rates
+        )
+        return len(busy)
+
+    def is_solid(self, ink: Bits, to_paper: float) -> bool:
+        planes, _ = self._excerpt(ink, None, STUDIED_PIXELS // 4)
+        deep = np.count_nonzero(_crowd(planes) >= 32 * (1 - to_paper) - 1)
+        return deep > 0.4 * np.count_nonzero(planes[0])
+
+    def surest_ink(self, ink: Bits, known: Bits | None) -> Flipped:
+        planes, usable = self._excerpt(ink, known, STUDIED_PIXELS // 4)
+        places = places_of((_crowd(planes) > 10) & usable, MARGIN)
+        log_odds = self._network.predict(planes, places, self._views)
+        surest = places[np.argsort(-log_odds, kind="stable")[: max(len(places) // 16, 500)]]
+        return Flipped(len(surest) - np.count_nonzero(planes.reshape(-1)[surest]), len(surest))
+
+    def levels(self, ink: Bits, tile: Tile, trust: float, strength: float) -> Bytes:
+        planes = self._planes(ink, tile)
+        seen, crowd, wide = planes[0], _crowd(planes), box_sum(planes[1], 5, 3)
+        # The network is asked only where it could matter. Elsewhere the area's colour is sure.
+        area_is_ink = crowd > 16
+        stands_out = (seen != area_is_ink) & self._is_mixed(wide - seen, 224, 224)
+        places = places_of(self._is_busy(crowd) | stands_out, MARGIN - 1)
+
+        own = np.array(self._rates.field(), np.float32) * np.float32(2 / strength)
+        flat = levels_for(np.float32([-trust, trust])[:, None] * FLAT_LOG_ODDS + own)
+        levels = _choose(area_is_ink, _choose(seen, *flat[0]), _choose(seen, *flat[1]))
+
+        own_odds = own[seen.reshape(-1)[places]]
+        context = self._network.predict(planes, places, self._views)
+        levels.reshape(-1)[places] = levels_for(context + own_odds)
+        context -= np.float32(ALREADY_HEARD * BETA) * _neighbour_spins(levels, places)
+        levels.reshape(-1)[places] = levels_for(np.float32(trust) * context + own_odds)
+        levels = without_margin(levels, MARGIN)
+        return TOP_LEVEL - levels if self._inverted else levels
+
+    def _excerpt(self, ink: Bits, known: Bits | None, pixels: int) -> tuple[Bytes, Bits]:
+        """The planes of part of the image, and which of their pixels were really observed."""
+        ink = excerpt(ink, pixels)
+        known = np.broadcast_to(True, ink.shape) if known is None else excerpt(known, pixels)
+        return self._planes(ink, None), with_margin(known, None, MARGIN)
+
+    def _planes(self, ink: Bits, tile: Tile | None) -> Bytes:
+        seen = with_margin(ink, tile, MARGIN).view(np.uint8)
+        if self._inverted:
+            seen ^= with_margin(np.broadcast_to(np.uint8(1), ink.shape), tile, MARGIN)
+        return np.stack([seen, box_sum(seen, 3)])
+
+    def _is_busy(self, crowd: Bytes) -> Bits:
+        return self._is_mixed(crowd, 32, 48)
+
+    def _is_mixed(self, total: Bytes, weights: int, squared_weights: int) -> Bits:
+        """Whether a weighted count of ink is further from both extremes than flips explain."""
+        to_ink, to_paper = (
+            int(
+                weights * rate
+                + BUSY_DEVIATIONS * math.sqrt(squared_weights * rate * (1 - rate))
+                + 0.5
+            )
+            for rate in self._rates
+        )
+        return (total > to_ink) & (total < weights - to_paper)
+
+
+def _crowd(planes: Bytes) -> Bytes:
+    """The ink in the 5x5 box, with the 3x3 box counted twice. The pixel itself is left out, or
+    choosing examples by their crowd would give their labels away."""
+    crowd = box_sum(planes[0], 5)
+    crowd += planes[1]
+    crowd -= planes[0] + planes[0]
+    return crowd
+
+
+def _choose(condition: Bits | Bytes, if_false: Bytes, if_true: Bytes) -> Bytes:
+    """As np.where, but several times faster on bytes."""
+    return if_false ^ (if_false ^ if_true) * condition.view(np.uint8)
+
+
+def _neighbour_spins(levels: Bytes, places: Places) -> Floats:
+    flat, width = levels.reshape(-1), levels.shape[1]
+    up, down, left, right = (
+        MEAN_SPIN.take(flat.take(places + step)) for step in (-width, width, -1, 1)
+    )
+    return up + down + left + right

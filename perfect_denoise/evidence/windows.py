@@ -1,0 +1,79 @@
+"""Neighbourhood sums, and the pieces of a large image that they are taken on."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Bits, Places
+
+Image = TypeVar("Image", bound=NDArray[Any])
+Tile = tuple[slice, slice]
+
+
+def box_sum(image: Image, size: int, step: int = 1) -> Image:
+    """Sum over size x size points, `step` apart, in the image's own type.
+
+    The rows are treated as one long line, so the image needs a margin as wide as the box reaches.
+    """
+    total = image.reshape(-1)
+    for stride in (step, step * image.shape[1]):
+        line, total = total, total.copy()
+        for shift in range(stride, stride * (size // 2) + 1, stride):
+            total[shift:] += line[:-shift]
+            total[:-shift] += line[shift:]
+    return total.reshape(image.shape)  # type: ignore[return-value]
+
+
+def tiles(shape: tuple[int, ...], pixels: int) -> Iterator[Tile]:
+    """Cut an image evenly into pieces of at most about this many pixels, as square as can be."""
+    side = math.isqrt(pixels)
+    across = math.ceil(shape[1] / max(side, pixels // shape[0]))
+    width = math.ceil(shape[1] / across)
+    height = math.ceil(shape[0] / math.ceil(shape[0] / (pixels // width)))
+    for top in range(0, shape[0], height):
+        for left in range(0, shape[1], width):
+            yield slice(top, min(top + height, shape[0])), slice(left, min(left + width, shape[1]))
+
+
+def with_margin(image: Image, tile: Tile | None, margin: int, *, mirror: bool = False) -> Image:
+    """A copy of a tile, or of everything, and its surroundings. Beyond the image they are 0."""
+    tile = tile or (slice(0, image.shape[0]), slice(0, image.shape[1]))
+    taken = tuple(slice(max(0, part.start - margin), part.stop + margin) for part in tile)
+    lacking = [
+        (max(0, margin - part.start), max(0, part.stop + margin - side))
+        for part, side in zip(tile, image.shape, strict=True)
+    ]
+    return np.pad(image[taken], lacking, "symmetric" if mirror else "constant")  # type: ignore[return-value]
+
+
+def without_margin(image: Image, margin: int) -> Image:
+    return image[margin:-margin, margin:-margin]  # type: ignore[return-value]
+
+
+def excerpt(image: Image, pixels: int, side: int = 256) -> Image:
+    """The image, or if it has more pixels than this, squares from all over it in one column."""
+    if image.size <= pixels:
+        return image
+    height, width = (min(extent, max(side, side**2 // min(image.shape))) for extent in image.shape)
+    across = image.shape[1] // width
+    total = image.shape[0] // height * across
+    # Steps of the golden ratio fall into no pattern with the columns of squares.
+    wanted = np.arange(max(1, pixels // (height * width)))
+    chosen = sorted(set((wanted * 0.6180339887 % 1 * total).astype(int).tolist()))
+    corners = [(number // across * height, number % across * width) for number in chosen]
+    return np.concatenate([image[y : y + height, x : x + width] for y, x in corners])  # type: ignore[return-value]
+
+
+def places_of(marked: Bits, margin: int) -> Places:
+    """The flat indices of the marked pixels that lie inside the margin. Clears the margin."""
+    marked[:margin] = marked[-margin:] = marked[:, :margin] = marked[:, -margin:] = False
+    flat, piece = marked.reshape(-1), 1 << 20
+    return np.concatenate(
+        [
+            np.flatnonzero(flat[start : start + piece]).astype(np.int32) + np.int32(start)
+            for start in range(0, flat.size, piece)
+        ]
+    )

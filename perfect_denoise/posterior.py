@@ -1,0 +1,174 @@
+"""One page's model and sampler, and the statistics of what they did."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from .arrays import Bits, Floats, bands
+from .control import Control, Progress
+from .errors import BudgetError, UsageError
+from .evidence.choose import fit
+from .evidence.masks import Masks
+from .model import Model, check_shape
+from .options import Options
+from .sampling.exact import ExactSampler
+from .sampling.film import Camera
+from .sampling.forward import ForwardSampler
+from .seeds import root_seed
+from .statistics import Statistics
+from .tones import Picture
+
+# More draws than this do not lower the error measurably: see docs/benchmarks.md.
+DEFAULT_SAMPLES = 4
+
+
+@dataclass(frozen=True)
+class Denoised:
+    """`image` and `observed` are True for black; `probability` is P(black)."""
+
+    image: Bits
+    probability: Floats
+    observed: Bits
+    statistics: Statistics
+
+
+class Posterior:
+    """Made by `of_picture`, or by `of_nothing` for the prior."""
+
+    def __init__(self, shape: tuple[int, ...], options: Options, progress: Progress | None) -> None:
+        check_shape(shape, options.boundary)
+        self._options = options
+        self._control = Control(options.threads, options.timeout, progress)
+        self._facts = Statistics(width=shape[1], height=shape[0], seed=root_seed(options.seed))
+        self._sampler: ExactSampler | ForwardSampler | None = None
+        self.observed: Bits | None = None
+
+    @classmethod
+    def of_picture(
+        cls, picture: Picture, options: Options, masks: Masks, progress: Progress | None = None
+    ) -> Self:
+        self = cls(picture.shape, options, progress)
+        masks.check_shape(picture.shape)
+        with self._explaining_budget():
+            fitted = fit(picture, options, masks, self._facts.seed, self._control)
+        to_black, to_white = fitted.rates or (None, None)
+        self.observed = fitted.observed
+        self._facts = replace(
+            self._facts,
+            model=fitted.name,
+            phi=fitted.phi,
+            white_to_black=to_black,
+            black_to_white=to_white,
+            speck_cover=fitted.speck_cover,
+            grey_noise=fitted.grey_noise,
+        )
+        self._start_sampler(fitted.model)
+        return self
+
+    @classmethod
+    def of_nothing(
+        cls, size: tuple[int, int], field: float, options: Options, progress: Progress | None = None
+    ) -> Self:
+        if options.beta is None:
+            raise UsageError("the prior needs a beta")
+        if options.states_noise or options.strength != 1 or options.model in ("specks", "grey"):
+            raise UsageError("phi, the flip rate, the strength and the model need an input image")
+        if not math.isfinite(field):
+            raise UsageError(f"the field must be a finite number, not {field}")
+        self = cls(size[::-1], options, progress)
+        self._facts = replace(self._facts, model="prior", field=field)
+        levels = np.zeros(size[::-1], np.uint8)
+        self._start_sampler(Model(options.beta, levels, (field,), options.boundary))
+        return self
+
+    def draws(self, count: int) -> Iterator[Bits]:
+        """Batches of shape (n, height, width), with True for black."""
+        assert self._sampler
+        with self._explaining_budget():
+            for batch in self._sampler.draws(count):
+                if self._facts.changed is None and self.observed is not None:
+                    changed = int(np.count_nonzero(batch[0] != self.observed))
+                    self._facts = replace(self._facts, changed=changed)
+                yield batch
+
+    def denoise(self) -> Denoised:
+        assert self._sampler and self.observed is not None
+        observed, image = self.observed, np.empty_like(self.observed)
+        samples = self._options.samples or (1 if self._options.is_forward else DEFAULT_SAMPLES)
+
+        def decide(rows: slice) -> tuple[int, float]:
+            chance = probability[rows]
+            image[rows] = (chance > 0.5) | (chance == 0.5) & observed[rows]
+            doubt = np.minimum(chance, 1 - chance).sum(dtype=np.float64)
+            return int(np.count_nonzero(image[rows] != observed[rows])), float(doubt)
+
+        with self._explaining_budget():
+            probability = self._sampler.probability(samples)
+            changed, doubt = zip(*self._control.map(decide, bands(image.shape)), strict=True)
+        self._facts = replace(
+            self._facts, changed=sum(changed), expected_errors=round(sum(doubt), 1)
+        )
+        return Denoised(image, probability, observed, self.statistics)
+
+    def film(self) -> Camera:
+        """The first draw's chains, from each start up to coalescence."""
+        assert isinstance(self._sampler, ExactSampler)
+        with self._explaining_budget():
+            return self._sampler.film()
+
+    def facts_of_draw(self, number: int) -> Statistics:
+        """The statistics as they would be had this draw been made alone."""
+        times = self._sampler and self._sampler.coalescence_times
+        return replace(self._facts, coalescence_times=(times[number],) if times else None)
+
+    @property
+    def statistics(self) -> Statistics:
+        if not isinstance(self._sampler, ExactSampler):
+            return self._facts
+        times = tuple(self._sampler.coalescence_times)
+        return replace(self._facts, coalescence_times=times, epochs=self._sampler.epochs)
+
+    def _start_sampler(self, model: Model) -> None:
+        options, seed = self._options, self._facts.seed
+        self._facts = replace(self._facts, beta=model.beta, boundary=model.boundary)
+        with self._explaining_budget():
+            if options.method == "gibbs" or options.method == "metropolis":
+                self._sampler = ForwardSampler(
+                    model,
+                    self._control,
+                    seed=seed,
+                    method=options.method,
+                    start=self.observed,
+                    burn_in=options.burn_in,
+                    sweeps=options.sweeps,
+                )
+            else:
+                self._sampler = ExactSampler(
+                    model,
+                    self._control,
+                    seed=seed,
+                    method=options.method,
+                    max_sweeps=options.max_sweeps,
+                )
+        sampler = self._sampler
+        self._facts = replace(
+            self._facts, method=sampler.method, kernel=sampler.kernel, exact=sampler.exact
+        )
+
+    @contextmanager
+    def _explaining_budget(self) -> Iterator[None]:
+        try:
+            yield
+        except BudgetError as cause:
+            budget = "--timeout" if self._control.is_overdue else "--max-sweeps"
+            other = "a lower --beta" if self._options.method == "auto" else "--method auto"
+            error = BudgetError(
+                f"{cause}; rerun with --seed {self._facts.seed} and a larger {budget} "
+                f"(a fresh seed would favour quick draws), or try {other}"
+            )
+            error.statistics = replace(self.statistics, exact=False)
+            raise error from None
