@@ -1,0 +1,21 @@
+"""Starts the command."""
+
+import os
+import signal
+import sys
+
+
+def main() -> None:
+    # Unfinished outputs have no name yet, so there is nothing to clean up, and dying by the signal
+    # lets a shell loop stop too.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # Nothing here uses BLAS, whose idle threads spin on the cores that we need.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    from .cli import run
+
+    sys.exit(run())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Which files to do, doing one, and running many here or on a cluster."""

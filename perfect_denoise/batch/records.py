@@ -1,0 +1,43 @@
+"""The statistics record of one page."""
+
+from dataclasses import dataclass, fields
+
+from ..errors import PerfectDenoiseError
+from ..files.stamp import to_json
+from ..statistics import Statistics
+
+SCHEMA = 1
+
+
+@dataclass(frozen=True)
+class Record:
+    input: str | None
+    output: str | None
+    status: str
+    page: int | None = None
+    statistics: Statistics | None = None
+    seconds: float = 0
+    error: str | None = None
+    exit_code: int = 0
+    # Whether the file has no more records to come.
+    is_last: bool = True
+
+    @classmethod
+    def of_failure(
+        cls,
+        error: PerfectDenoiseError,
+        input: str | None,
+        output: str | None = None,
+        page: int | None = None,
+        seconds: float = 0,
+    ) -> "Record":
+        facts = getattr(error, "statistics", None)
+        return cls(input, output, "failed", page, facts, seconds, str(error), error.exit_code)
+
+    def line(self) -> str:
+        facts = {f.name: getattr(self.statistics, f.name, None) for f in fields(Statistics)}
+        facts["epochs"] = facts["epochs"] and [epoch._asdict() for epoch in facts["epochs"]]
+        where = {
+            name: getattr(self, name) for name in ("input", "output", "page", "status", "error")
+        }
+        return to_json({"schema": SCHEMA, **where, **facts, "seconds": round(self.seconds, 3)})

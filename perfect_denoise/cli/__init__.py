@@ -1,0 +1,35 @@
+"""The command line."""
+
+import signal
+
+import click
+
+from ..errors import PerfectDenoiseError, UsageError
+from .commands import PROGRAM, commands
+from .report import complain
+
+
+def run() -> int:
+    """Run the command, and give its exit code. Every failure is one line."""
+    try:
+        return int(commands.main(prog_name=PROGRAM, standalone_mode=False) or 0)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return UsageError.exit_code
+    except click.ClickException as error:
+        complain(error.format_message())
+        return error.exit_code
+    except PerfectDenoiseError as error:
+        complain(str(error))
+        return error.exit_code
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except MemoryError:
+        complain("out of memory")
+    except SystemExit as error:
+        # Click exits by itself only for a closed pipe, or for shell completion.
+        if isinstance(error.__context__, BrokenPipeError):
+            signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+            signal.raise_signal(signal.SIGPIPE)
+        raise
+    return PerfectDenoiseError.exit_code

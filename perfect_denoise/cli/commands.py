@@ -1,0 +1,223 @@
+"""`denoise`, `sample` and `corrupt`: from options to a run."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from .. import noise
+from ..api import check_sample_request
+from ..batch.cluster import run_on_cluster
+from ..batch.draws import SampleRun
+from ..batch.job import Job
+from ..batch.local import run_locally
+from ..batch.outputs import Destination, InputGuard, check_distinct, names_folder
+from ..batch.plan import RESULT, Plan
+from ..batch.recipes import CHANGES, PROBABILITY, CorruptRecipe, DenoiseRecipe, Recipe, read_masks
+from ..control import chosen_kernel, usable_cores
+from ..errors import UsageError
+from ..files.formats import IMAGE_SUFFIXES, Format
+from ..files.read import STANDARD_STREAM
+from ..options import Noise, NoiseOptions, Options, check_range
+from ..posterior import DEFAULT_SAMPLES
+from ..seeds import root_seed
+from ..version import __version__
+from . import parameters
+from .parameters import BY_HAND, CLEANING, OUTPUT, SAMPLING, SectionCommand, option
+from .report import PROGRAM, Report
+
+DRAWN_SEED = "Default: one is drawn, and recorded."
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name=PROGRAM, message="%(prog)s %(version)s")
+def commands() -> None:
+    """Clean noisy black-and-white images with exact draws from an Ising posterior.
+
+    \b
+      perfect-denoise denoise scan.png -o clean.png
+      perfect-denoise denoise inbox/ -o cleaned/ --stats log.jsonl
+
+    \b
+    Exit codes: 0 done; 1 a file could not be read or written, or is too large;
+    2 wrong usage; 3 no coalescence within the budget.
+    """
+
+
+# fmt: off
+@commands.command(cls=SectionCommand, short_help="Clean images. No options are needed.")
+@parameters.outputs
+@option(OUTPUT, "--probability", "OUT", "P(black) for each pixel: a grey picture, or .npy.")
+@option(OUTPUT, "--changes", "OUT", "Draw what was removed in orange, and added in blue.")
+@parameters.model
+@option(SAMPLING, "--samples", "N", f"Exact draws behind the result. Default: {DEFAULT_SAMPLES}.",
+        type=int)
+@option(SAMPLING, "--seed", "N", "Default: 0, so a rerun gives the same bytes.", type=int, default=0)
+@parameters.batches
+# fmt: on
+def denoise(
+    probability: str | None,
+    changes: str | None,
+    animate: str | None,
+    protect: str | None,
+    missing: str | None,
+    **given: Any,
+) -> int:
+    """Give each pixel its likelier colour, under a model fitted to each page.
+
+    An INPUT is an image, a folder of them, or - for standard input. Files that are already done
+    are skipped.
+
+    \b
+      perfect-denoise denoise scan.png -o clean.png --changes changes.png
+      perfect-denoise denoise inbox/ -o cleaned/ --stats log.jsonl
+      perfect-denoise denoise fax.tif | tesseract - text
+    """
+    batch = _Batch(given)
+    options = Options(**given)
+    if animate and (batch.has_many_inputs or batch.scheduler):
+        raise UsageError("--animate needs a single input, run on this machine")
+    masks = read_masks(protect, missing, batch.max_pixels)
+    recipe = DenoiseRecipe(options, masks, _animation(animate, options))
+    pictures = {PROBABILITY: probability, CHANGES: changes}
+    return batch.run(recipe, pictures, [mask for mask in (protect, missing) if mask])
+
+
+# fmt: off
+@commands.command(cls=SectionCommand, short_help="Make independent exact draws.")
+@click.argument("source", metavar="[INPUT]", required=False)
+@parameters.outputs
+@option(CLEANING, "-n count", "N", "The number of draws. Default: 1.", type=int, default=1)
+@option(CLEANING, "--size", "WxH", "Draw from the prior, on a grid of this size.",
+        type=parameters.parse_size)
+@parameters.model
+@option(BY_HAND, "--field", "H", "The prior's pull toward black. Default: 0.", type=float,
+        default=0.0)
+@option(SAMPLING, "--seed", "N", DRAWN_SEED, type=int)
+# fmt: on
+def sample(
+    source: str | None,
+    output: str,
+    format: Format | None,
+    stats: str | None,
+    max_pixels: int,
+    count: int,
+    size: tuple[int, int] | None,
+    field: float,
+    animate: str | None,
+    protect: str | None,
+    missing: str | None,
+    **given: Any,
+) -> int:
+    """Make independent exact draws from the posterior of INPUT, or from the prior.
+
+    A folder takes numbered PNGs. OUT.npy takes an int8 array of shape (N, height, width), with +1
+    for black and -1 for white.
+
+    \b
+      perfect-denoise sample noisy.png -n 10 -o draws/
+      perfect-denoise sample noisy.png --beta 2 --phi 2 -o draw.png --animate run.gif
+      perfect-denoise sample --size 128x128 --beta 0.8814 --boundary periodic -n 5 -o x.npy
+    """
+    options = Options(**given)
+    masks = read_masks(protect, missing, max_pixels)
+    check_sample_request(source is not None, size, field, count, masks)
+    to = Destination.parse(output, format, many=False, arrays=True)
+    animation = _animation(animate, options)
+    guard = InputGuard([name for name in (source, protect, missing) if name])
+    _check_outputs([to], animation, stats, guard)
+    run = SampleRun(options, masks, count, to, animation, guard, max_pixels)
+    report = Report(stats)
+    return report.follow(run.records(source, size, field, report.progress))
+
+
+# fmt: off
+@commands.command(cls=SectionCommand, short_help="Add noise, to try the others on.")
+@parameters.outputs
+@option(CLEANING, "--noise", "KIND", "flips (the default), specks or gaussian.",
+        type=parameters.choice(Noise), default="flips")
+@option(CLEANING, "--flip-rate", "P[,Q]", "The rate of flips; or white to black, and black to "
+        f"white. Default: {noise.DEFAULT_FLIP_RATE}.", type=parameters.parse_flip_rate)
+@option(CLEANING, "--cover", "C", "The share of the page under specks. "
+        f"Default: {noise.DEFAULT_COVER}.", type=float)
+@option(CLEANING, "--sigma", "S", "The Gaussian deviation, over the gap between the tones. "
+        f"Default: {noise.DEFAULT_SIGMA}.", type=float)
+@option(CLEANING, "--seed", "N", DRAWN_SEED, type=int)
+@parameters.batches
+# fmt: on
+def corrupt(seed: int | None, **given: Any) -> int:
+    """Add noise to images. Each file and page gets its own.
+
+    \b
+      perfect-denoise corrupt page.png --flip-rate 0.05 | perfect-denoise denoise - -o clean.png
+      perfect-denoise corrupt pages/ --noise specks --seed 1 -o dirty/
+    """
+    batch = _Batch(given)
+    del given["threads"]
+    recipe = CorruptRecipe(NoiseOptions(seed=root_seed(seed), **given))
+    return batch.run(recipe, {}, [], seed_was_drawn=seed is None)
+
+
+class _Batch:
+    """The part of `denoise` and `corrupt` that is about files. Takes its options out of `given`."""
+
+    def __init__(self, given: dict[str, Any]) -> None:
+        self.inputs: tuple[str, ...] = given.pop("inputs")
+        self.output: str = given.pop("output")
+        self.format: Format | None = given.pop("format")
+        self.stats: str | None = given.pop("stats")
+        self.force: bool = given.pop("force")
+        self.scheduler: str | None = given.pop("scheduler")
+        self.max_pixels: int = given.pop("max_pixels")
+        self.threads: int | None = given["threads"]
+        self.has_many_inputs = len(self.inputs) > 1 or Path(self.inputs[0]).is_dir()
+        check_range("max-pixels", self.max_pixels, 1)
+        chosen_kernel()
+
+    def run(
+        self,
+        recipe: Recipe,
+        pictures: dict[str, str | None],
+        masks: list[str],
+        seed_was_drawn: bool = False,
+    ) -> int:
+        destinations = {
+            role: Destination.parse(
+                text, self.format, many=self.has_many_inputs, arrays=role == PROBABILITY
+            )
+            for role, text in {RESULT: self.output, **pictures}.items()
+            if text is not None
+        }
+        plan = Plan(self.inputs, destinations, recipe.netpbm_suffixes, masks)
+        _check_outputs(list(destinations.values()), recipe.animation, self.stats, plan.guard)
+        streams = [*self.inputs, *(to.name for to in destinations.values())]
+        if self.scheduler and STANDARD_STREAM in streams:
+            raise UsageError("a cluster cannot use standard input or output")
+        job = Job(recipe, self.max_pixels, self.force, seed_was_drawn)
+        report = Report(self.stats, (lambda: sum(1 for _ in plan)) if self.has_many_inputs else None)
+        if self.scheduler:
+            return report.follow(run_on_cluster(job, plan, self.scheduler, self.threads or 1))
+        return report.follow(run_locally(job, plan, self.threads or usable_cores(), report.progress))
+
+
+def _animation(text: str | None, options: Options) -> Destination | None:
+    if text is None:
+        return None
+    if options.is_forward:
+        raise UsageError(f"--animate shows coupled chains, and {options.method} has none")
+    if not names_folder(text) and not text.lower().endswith(".gif"):
+        raise UsageError("--animate needs a .gif file, or a folder")
+    return Destination(Path(text), None, names_folder(text))
+
+
+def _check_outputs(
+    images: list[Destination], animation: Destination | None, stats: str | None, guard: InputGuard
+) -> None:
+    paths = [to.path for to in images]
+    if animation and not animation.is_folder:
+        paths.append(animation.path)
+    check_distinct(paths + ([] if stats is None else [None if stats == STANDARD_STREAM else Path(stats)]))
+    for path in paths:
+        guard.check(path)
+    if stats not in (None, STANDARD_STREAM) and Path(stats or "").suffix.lower() in IMAGE_SUFFIXES:
+        raise UsageError(f"--stats would append text to {stats}, which is named as an image")

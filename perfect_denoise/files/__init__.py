@@ -1,0 +1,1 @@
+"""Pages in from bytes; pages out, atomically."""

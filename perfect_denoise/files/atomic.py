@@ -1,0 +1,79 @@
+"""Outputs that appear whole or not at all."""
+
+import os
+import shutil
+import stat
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, Self
+
+from ..errors import FileError
+
+MOST_IN_MEMORY = 4 << 20
+
+
+class Draft:
+    """An output being written. It has no name until it is published, so that no crash or signal
+    can leave part of it behind. A path of None is standard output."""
+
+    def __init__(self, path: Path | None) -> None:
+        self.path = path
+        is_stream = path is None or (path.exists() and not path.is_file())
+        # Publishing through a symbolic link replaces its target, as writing to it would.
+        self._target = None if is_stream or path is None else path.resolve()
+        folder = self._target and next(p for p in self._target.parents if p.exists())
+        self.file: IO[bytes] = tempfile.SpooledTemporaryFile(MOST_IN_MEMORY, dir=folder)  # noqa: SIM115
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        # On a full disk, closing fails too, and would hide the first error.
+        with suppress(OSError):
+            self.file.close()
+
+    def publish(self, *, replace: bool = True) -> None:
+        """Unless `replace` is set, raises FileExistsError if the name has been taken meanwhile."""
+        self.file.seek(0)
+        if self._target is None:
+            with open(self.path or 1, "wb", closefd=bool(self.path)) as stream:  # noqa: PTH123
+                shutil.copyfileobj(self.file, stream)
+            return
+        self._target.parent.mkdir(parents=True, exist_ok=True)
+        hidden = self._target.with_name(f".perfect-denoise-{os.urandom(8).hex()}")
+        try:
+            with hidden.open("xb") as copy:
+                shutil.copyfileobj(self.file, copy)
+                copy.flush()
+                os.fsync(copy.fileno())
+            with suppress(FileNotFoundError, PermissionError):
+                hidden.chmod(stat.S_IMODE(self._target.stat().st_mode))
+            if replace or not _link(hidden, self._target):
+                hidden.replace(self._target)
+        finally:
+            hidden.unlink(missing_ok=True)
+
+
+def _link(source: Path, target: Path) -> bool:
+    """Name a file without replacing another. False where the file system has no hard links."""
+    try:
+        target.hardlink_to(source)
+    except OSError:
+        if target.exists():
+            raise FileExistsError from None
+        return False
+    return True
+
+
+@contextmanager
+def writing(path: Path | None) -> Iterator[None]:
+    """Turn a failure to write into a FileError. A closed pipe is not one: it ends the command."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        cause = error.strerror or error
+        raise FileError(f"cannot write {path or 'to standard output'}: {cause}") from None
