@@ -1,5 +1,6 @@
 """Starts the command."""
 
+import gc
 import os
 import signal
 import sys
@@ -12,8 +13,12 @@ def main() -> None:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     # Nothing here uses BLAS, whose idle threads spin on the cores that we need.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    # Imports make no garbage, and looking for it is a good part of their time.
+    gc.disable()
     from .cli import run
 
+    gc.freeze()
+    gc.enable()
     sys.exit(run())
 
 

@@ -17,6 +17,7 @@ from .field import MEAN_SPIN, TOP_LEVEL, levels_for, model_for
 from .network import VIEWS, Network, Tap, disc, ring
 from .plain import fit_beta
 from .rates import Flipped, FlipRates, estimate_rates
+from .sheet import Sheet, pick
 from .windows import Tile, box_sum, excerpt, places_of, tiles, with_margin, without_margin
 
 # Plane 0 is the ink, and plane 1 its sums over 3x3 boxes.
@@ -24,8 +25,8 @@ TAPS = [Tap(0, y, x, 0.3, 0.8) for y, x in disc(18) if y or x]
 TAPS += [Tap(1, y, x, 2.4, 6.5) for y, x in ring(6, 3)]
 LAYERS = (48, 16)
 MARGIN = 9
-TILE_PIXELS = 1 << 19
-STUDIED_PIXELS = 9_000_000
+STUDIED_PIXELS = 4_500_000
+EXCERPT_PIXELS = 2_000_000
 LEARNING_RATE = 0.009
 EXAMPLES_A_BUSY_PIXEL, FEWEST_EXAMPLES, MOST_EXAMPLES = 100, 300_000, 1_300_000
 # With fewer busy pixels than this, mirrored and turned views make up for the lack.
@@ -80,7 +81,7 @@ def learn_flips(
     def fill(tile: Tile) -> None:
         levels[tile] = learner.levels(ink, tile, trust, strength)
 
-    control.map(fill, tiles(ink.shape, TILE_PIXELS))
+    control.map(fill, tiles(ink.shape))
     return model_for(round(trust * BETA + (1 - trust) * plain_beta, 3), levels)
 
 
@@ -92,36 +93,45 @@ class _Learner:
 
     def study(self, ink: Bits, known: Bits | None, most_examples: int) -> int:
         """Train the network, and return how many busy pixels there were to learn from."""
-        planes, usable = self._excerpt(ink, known, STUDIED_PIXELS)
-        busy = places_of(self._is_busy(_crowd(planes)) & usable, MARGIN)
-        if not len(busy):
+        sheet = Sheet(ink.shape, planes=2, margin=MARGIN, pixels=STUDIED_PIXELS)
+
+        def prepare(number: int) -> list[Places]:
+            tile = sheet.tiles[number]
+            planes = self._planes(ink, tile)
+            seen = with_margin(_or_everywhere(known, ink), tile, MARGIN)
+            busy = places_of(self._is_busy(_crowd(planes)) & seen, MARGIN)
+            # Some examples come from anywhere, so that the network knows flat areas too.
+            anywhere = np.arange(0, seen.size, 13, np.int32)
+            return sheet.put(number, planes, busy, anywhere[seen.reshape(-1)[anywhere]])
+
+        pools = zip(*self._control.map(prepare, range(len(sheet.tiles))), strict=True)
+        busy, anywhere = map(np.concatenate, pools)
+        if not len(busy) or not len(anywhere):
             return 0
-        labels, usable = planes[0].reshape(-1), usable.reshape(-1)
 
         def examples(randomness: Randomness, count: int) -> tuple[Places, Bytes]:
-            places = busy[randomness.below(len(busy), count)]
-            # Some come from anywhere, so that the network knows flat areas too.
-            anywhere = randomness.below(labels.size, len(places[::8]))
-            places[::8] = np.where(usable[anywhere], anywhere, places[::8])
-            return places, labels[places]
+            places = pick(busy, count, randomness)
+            places[::8] = anywhere[randomness.below(len(anywhere), len(places[::8]))]
+            return places, sheet.planes.reshape(-1)[places]
 
         count = min(most_examples, max(FEWEST_EXAMPLES, EXAMPLES_A_BUSY_PIXEL * len(busy)))
         count = min(count, 4 * EXAMPLES_A_BUSY_PIXEL * len(busy))
         self._views = VIEWS if len(busy) < PLENTY else 1
         rates = LEARNING_RATE, 0
         self._network.train(
-            planes, examples, count, rates=rates, views=self._views, label_errors=self._rates
+            sheet.planes, examples, count, rates=rates, views=self._views, label_errors=self._rates
         )
         return len(busy)
 
     def is_solid(self, ink: Bits, to_paper: float) -> bool:
-        planes, _ = self._excerpt(ink, None, STUDIED_PIXELS // 4)
+        planes = self._planes(excerpt(ink, EXCERPT_PIXELS), None)
         deep = np.count_nonzero(_crowd(planes) >= 32 * (1 - to_paper) - 1)
         return deep > 0.4 * np.count_nonzero(planes[0])
 
     def surest_ink(self, ink: Bits, known: Bits | None) -> Flipped:
-        planes, usable = self._excerpt(ink, known, STUDIED_PIXELS // 4)
-        places = places_of((_crowd(planes) > 10) & usable, MARGIN)
+        planes = self._planes(excerpt(ink, EXCERPT_PIXELS), None)
+        seen = with_margin(excerpt(_or_everywhere(known, ink), EXCERPT_PIXELS), None, MARGIN)
+        places = places_of((_crowd(planes) > 10) & seen, MARGIN)
         log_odds = self._network.predict(planes, places, self._views)
         surest = places[np.argsort(-log_odds, kind="stable")[: max(len(places) // 16, 500)]]
         return Flipped(len(surest) - np.count_nonzero(planes.reshape(-1)[surest]), len(surest))
@@ -146,12 +156,6 @@ class _Learner:
         levels = without_margin(levels, MARGIN)
         return TOP_LEVEL - levels if self._inverted else levels
 
-    def _excerpt(self, ink: Bits, known: Bits | None, pixels: int) -> tuple[Bytes, Bits]:
-        """The planes of part of the image, and which of their pixels were really observed."""
-        ink = excerpt(ink, pixels)
-        known = np.broadcast_to(True, ink.shape) if known is None else excerpt(known, pixels)
-        return self._planes(ink, None), with_margin(known, None, MARGIN)
-
     def _planes(self, ink: Bits, tile: Tile | None) -> Bytes:
         seen = with_margin(ink, tile, MARGIN).view(np.uint8)
         if self._inverted:
@@ -172,6 +176,10 @@ class _Learner:
             for rate in self._rates
         )
         return (total > to_ink) & (total < weights - to_paper)
+
+
+def _or_everywhere(known: Bits | None, ink: Bits) -> Bits:
+    return np.broadcast_to(True, ink.shape) if known is None else known
 
 
 def _crowd(planes: Bytes) -> Bytes:

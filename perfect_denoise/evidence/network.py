@@ -21,7 +21,7 @@ LONGEST_RUN = 16
 # Copies train apart on their own examples and are averaged after each round. Their number is
 # fixed, so that the thread count cannot change the result.
 COPIES = 2
-EXAMPLES_A_ROUND = 24_000
+EXAMPLES_A_ROUND = 40_000
 WEIGHT_DECAY = 0.03
 
 # Given a source of randomness and a count, returns that many places and their labels.

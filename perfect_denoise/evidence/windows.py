@@ -27,7 +27,7 @@ def box_sum(image: Image, size: int, step: int = 1) -> Image:
     return total.reshape(image.shape)  # type: ignore[return-value]
 
 
-def tiles(shape: tuple[int, ...], pixels: int) -> Iterator[Tile]:
+def tiles(shape: tuple[int, ...], pixels: int = 1 << 19) -> Iterator[Tile]:
     """Cut an image evenly into pieces of at most about this many pixels, as square as can be."""
     side = math.isqrt(pixels)
     across = math.ceil(shape[1] / max(side, pixels // shape[0]))
@@ -53,6 +53,11 @@ def without_margin(image: Image, margin: int) -> Image:
     return image[margin:-margin, margin:-margin]  # type: ignore[return-value]
 
 
+def scattered(total: int, wanted: int) -> list[int]:
+    """Numbers below `total`. Steps of the golden ratio fall into no pattern with a page's columns."""
+    return sorted(sorted(range(total), key=lambda n: n * 0.6180339887 % 1)[: max(1, wanted)])
+
+
 def excerpt(image: Image, pixels: int, side: int = 256) -> Image:
     """The image, or if it has more pixels than this, squares from all over it in one column."""
     if image.size <= pixels:
@@ -60,9 +65,7 @@ def excerpt(image: Image, pixels: int, side: int = 256) -> Image:
     height, width = (min(extent, max(side, side**2 // min(image.shape))) for extent in image.shape)
     across = image.shape[1] // width
     total = image.shape[0] // height * across
-    # Steps of the golden ratio fall into no pattern with the columns of squares.
-    wanted = np.arange(max(1, pixels // (height * width)))
-    chosen = sorted(set((wanted * 0.6180339887 % 1 * total).astype(int).tolist()))
+    chosen = scattered(total, pixels // (height * width))
     corners = [(number // across * height, number % across * width) for number in chosen]
     return np.concatenate([image[y : y + height, x : x + width] for y, x in corners])  # type: ignore[return-value]
 
@@ -70,10 +73,4 @@ def excerpt(image: Image, pixels: int, side: int = 256) -> Image:
 def places_of(marked: Bits, margin: int) -> Places:
     """The flat indices of the marked pixels that lie inside the margin. Clears the margin."""
     marked[:margin] = marked[-margin:] = marked[:, :margin] = marked[:, -margin:] = False
-    flat, piece = marked.reshape(-1), 1 << 20
-    return np.concatenate(
-        [
-            np.flatnonzero(flat[start : start + piece]).astype(np.int32) + np.int32(start)
-            for start in range(0, flat.size, piece)
-        ]
-    )
+    return np.flatnonzero(marked).astype(np.int32)

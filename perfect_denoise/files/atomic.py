@@ -1,5 +1,6 @@
 """Outputs that appear whole or not at all."""
 
+import errno
 import os
 import shutil
 import stat
@@ -10,8 +11,6 @@ from pathlib import Path
 from typing import IO, Self
 
 from ..errors import FileError
-
-MOST_IN_MEMORY = 4 << 20
 
 
 class Draft:
@@ -24,7 +23,7 @@ class Draft:
         # Publishing through a symbolic link replaces its target, as writing to it would.
         self._target = None if is_stream or path is None else path.resolve()
         folder = self._target and next(p for p in self._target.parents if p.exists())
-        self.file: IO[bytes] = tempfile.SpooledTemporaryFile(MOST_IN_MEMORY, dir=folder)  # noqa: SIM115
+        self.file = _unnamed_file(folder)
 
     def __enter__(self) -> Self:
         return self
@@ -36,6 +35,7 @@ class Draft:
 
     def publish(self, *, replace: bool = True) -> None:
         """Unless `replace` is set, raises FileExistsError if the name has been taken meanwhile."""
+        self.file.flush()
         self.file.seek(0)
         if self._target is None:
             with open(self.path or 1, "wb", closefd=bool(self.path)) as stream:  # noqa: PTH123
@@ -44,16 +44,35 @@ class Draft:
         self._target.parent.mkdir(parents=True, exist_ok=True)
         hidden = self._target.with_name(f".perfect-denoise-{os.urandom(8).hex()}")
         try:
-            with hidden.open("xb") as copy:
-                shutil.copyfileobj(self.file, copy)
-                copy.flush()
-                os.fsync(copy.fileno())
+            _give_name(self.file, hidden)
             with suppress(FileNotFoundError, PermissionError):
                 hidden.chmod(stat.S_IMODE(self._target.stat().st_mode))
             if replace or not _link(hidden, self._target):
                 hidden.replace(self._target)
         finally:
             hidden.unlink(missing_ok=True)
+
+
+def _unnamed_file(folder: Path | None) -> IO[bytes]:
+    """Linux can give such a file a name later. Elsewhere, and on some file systems, it is copied."""
+    if folder and hasattr(os, "O_TMPFILE"):
+        with suppress(OSError):
+            return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_RDWR, 0o666), "w+b")
+    return tempfile.TemporaryFile(dir=folder)
+
+
+def _give_name(file: IO[bytes], path: Path) -> None:
+    try:
+        os.fsync(file.fileno())
+        # Passing a descriptor makes Python call linkat, which alone follows this link.
+        os.link(f"/proc/self/fd/{file.fileno()}", path, src_dir_fd=file.fileno())
+    except OSError as error:
+        if error.errno in (errno.EIO, errno.ENOSPC, errno.EDQUOT):
+            raise
+        with path.open("xb") as copy:
+            shutil.copyfileobj(file, copy)
+            copy.flush()
+            os.fsync(copy.fileno())
 
 
 def _link(source: Path, target: Path) -> bool:

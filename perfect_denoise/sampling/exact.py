@@ -36,7 +36,6 @@ STRIPS_MAX_BETA = 12
 BATCH_PIXELS = 2**22
 # Draws this small are over before another thread could take its turn.
 TINY_PIXELS = 200
-CONTINUED_SWEEPS = 12
 DRAWS_A_TALLY = 4
 
 
@@ -92,10 +91,12 @@ class ExactSampler:
                     total += draw
             total /= count
             return total
+        # A weak coupling leaves little to average out.
+        sweeps = 4 if self.model.beta <= EASY_BETA else 16
         for first in range(0, count, DRAWS_A_TALLY):
             self.control.progress("drawing", first, count)
-            self._add_continued(range(first, min(first + DRAWS_A_TALLY, count)), total)
-        total /= count * CONTINUED_SWEEPS
+            self._add_continued(range(first, min(first + DRAWS_A_TALLY, count)), sweeps, total)
+        total /= count * sweeps
         return total
 
     def film(self) -> Camera:
@@ -139,7 +140,7 @@ class ExactSampler:
         first_sweeps = 2 if by_strips else 4 if self.model.beta <= EASY_BETA else 16
         return HeatBath(self._lattice, by_strips, first_sweeps, threads, self.control.stop)
 
-    def _add_continued(self, numbers: range, total: Floats) -> None:
+    def _add_continued(self, numbers: range, sweeps: int, total: Floats) -> None:
         draws = [b""] * len(numbers)
 
         def keep(i: int, chains: Chains) -> None:
@@ -150,7 +151,7 @@ class ExactSampler:
         keys = [derive_seed(self.seed, Stream.CONTINUATION, number) for number in numbers]
         stop, threads = self.control.stop, self.control.threads
         self.control.call(
-            lambda: self._lattice.add_marginals(draws, keys, CONTINUED_SWEEPS, total, stop, threads)
+            lambda: self._lattice.add_marginals(draws, keys, sweeps, total, stop, threads)
         )
 
     def _draw(self, first: int, count: int, keep: Callable[[int, Chains], None]) -> None:
