@@ -42,6 +42,7 @@ setup(
             extension("sampling/_cluster"),
             extension("sampling/_forward"),
             extension("evidence/_network", "network"),
+            extension("evidence/_marks"),
         ],
         build_dir="build/cython",
         compiler_directives={

@@ -21,6 +21,7 @@ class Stream(IntEnum):
     FITTING = 4
     NOISE = 5
     FORWARD_START = 6
+    PRACTICE = 7
 
 
 def root_seed(seed: int | None) -> int:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .arrays import Bits, Bytes, bands, histogram
+from .arrays import Bits, Bytes, Counts, bands, histogram
 from .errors import UsageError
 from .model import check_shape
 
@@ -59,22 +59,36 @@ class Tones(NamedTuple):
     are_pure: bool
 
 
-def split_tones(grey: Bytes) -> Tones:
-    """Otsu's threshold."""
-    counts, values = histogram(grey[:: max(1, grey.size >> 21) | 1]), np.arange(256)
+class Split(NamedTuple):
+    """The values up to `cut`, and those above it: their means, and the variance within them."""
+
+    cut: int
+    dark: float
+    light: float
+    within: float
+
+
+def otsu(counts: Counts) -> Split:
+    values = np.arange(len(counts))
     below, moment = counts.cumsum(), (counts * values).cumsum()
     above = below[-1] - below
     dark, light = moment / np.maximum(below, 1), (moment[-1] - moment) / np.maximum(above, 1)
     between = (light - dark) ** 2 * below * above / float(below[-1]) ** 2
-    cut = int(between.argmax())
-    if not between[cut]:
-        return Tones(127, False, False)
-    gap, middle = light[cut] - dark[cut], (light[cut] + dark[cut]) / 2
     variance = (counts * (values - moment[-1] / below[-1]) ** 2).sum() / below[-1]
-    undecided = counts[abs(values - middle) < gap / 6].sum()
-    narrow = gap**2 > 36 * (variance - between[cut])
-    pure = gap >= 8 and narrow and undecided < 0.01 * min(below[cut], above[cut])
-    return Tones(int(middle), bool(pure or gap > 24 or between[cut] > 0.85 * variance), bool(pure))
+    cut = int(between.argmax()) if between.any() else int(counts.argmax())
+    return Split(cut, dark[cut], max(dark[cut], light[cut]), variance - between[cut])
+
+
+def split_tones(grey: Bytes) -> Tones:
+    counts = histogram(grey)
+    cut, dark, light, within = otsu(counts)
+    gap, middle = light - dark, (light + dark) / 2
+    apart = gap >= 8 and gap**2 > 36 * within
+    # Faint strokes are further from both tones than noise or compression would put a pixel.
+    between = max(gap / 6, min(0.32 * gap, gap / 2 - 3.5 * math.sqrt(max(within, 0))))
+    undecided = counts[abs(np.arange(256) - middle) < between].sum()
+    pure = apart and undecided < 0.01 * min(counts[: cut + 1].sum(), counts[cut + 1 :].sum())
+    return Tones(int(middle), bool(apart or gap > 24), bool(pure))
 
 
 def _white_for(values: NDArray[Any], lightest: float) -> float:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..arrays import Bytes, Floats
+from ..arrays import Bytes, Floats, Places
 from ..model import Model
 
 # Log-odds of black, which are twice the field, run from -15.5 to 15.5 in quarters. That leaves
@@ -26,5 +26,21 @@ def levels_for_chance(chance: Floats) -> Bytes:
     return np.searchsorted(between_levels, chance).astype(np.uint8)
 
 
+def neighbour_spins(levels: Bytes, places: Places) -> Floats:
+    """The sum of the mean spins of each place's four neighbours."""
+    flat, width = levels.reshape(-1), levels.shape[1]
+    up, down, left, right = (
+        MEAN_SPIN.take(flat.take(places + step)) for step in (-width, width, -1, 1)
+    )
+    return up + down + left + right
+
+
 def model_for(beta: float, levels: Bytes) -> Model:
     return Model(beta, levels, tuple((LOG_ODDS / 2).tolist()))
+
+
+def with_levels(model: Model) -> Model:
+    """A model on this scale of levels. One of two levels has no flips, and becomes its extremes."""
+    if len(model.field) == 2:
+        return model_for(model.beta, model.levels * np.uint8(TOP_LEVEL))
+    return model

@@ -9,16 +9,24 @@ import math
 
 import numpy as np
 
-from ..arrays import Bits, Bytes, Floats, Places
+from ..arrays import Bits, Bytes, Places
 from ..control import Control
 from ..model import Model
-from ..seeds import Randomness
-from .field import MEAN_SPIN, TOP_LEVEL, levels_for, model_for
+from .field import TOP_LEVEL, levels_for, model_for, neighbour_spins
 from .network import VIEWS, Network, Tap, disc, ring
 from .plain import fit_beta
 from .rates import Flipped, FlipRates, estimate_rates
-from .sheet import Sheet, pick
-from .windows import Tile, box_sum, excerpt, places_of, tiles, with_margin, without_margin
+from .sheet import Sheet, mixed_examples
+from .windows import (
+    Tile,
+    box_sum,
+    excerpt,
+    ink_with_margin,
+    places_of,
+    tiles,
+    with_margin,
+    without_margin,
+)
 
 # Plane 0 is the ink, and plane 1 its sums over 3x3 boxes.
 TAPS = [Tap(0, y, x, 0.3, 0.8) for y, x in disc(18) if y or x]
@@ -104,16 +112,10 @@ class _Learner:
             anywhere = np.arange(0, seen.size, 13, np.int32)
             return sheet.put(number, planes, busy, anywhere[seen.reshape(-1)[anywhere]])
 
-        pools = zip(*self._control.map(prepare, range(len(sheet.tiles))), strict=True)
-        busy, anywhere = map(np.concatenate, pools)
-        if not len(busy) or not len(anywhere):
+        busy, anywhere = sheet.fill(prepare, self._control)
+        if not len(busy):
             return 0
-
-        def examples(randomness: Randomness, count: int) -> tuple[Places, Bytes]:
-            places = pick(busy, count, randomness)
-            places[::8] = anywhere[randomness.below(len(anywhere), len(places[::8]))]
-            return places, sheet.planes.reshape(-1)[places]
-
+        examples = mixed_examples(busy, anywhere, 8, sheet.planes[0])
         count = min(most_examples, max(FEWEST_EXAMPLES, EXAMPLES_A_BUSY_PIXEL * len(busy)))
         count = min(count, 4 * EXAMPLES_A_BUSY_PIXEL * len(busy))
         self._views = VIEWS if len(busy) < PLENTY else 1
@@ -151,15 +153,13 @@ class _Learner:
         own_odds = own[seen.reshape(-1)[places]]
         context = self._network.predict(planes, places, self._views)
         levels.reshape(-1)[places] = levels_for(context + own_odds)
-        context -= np.float32(ALREADY_HEARD * BETA) * _neighbour_spins(levels, places)
+        context -= np.float32(ALREADY_HEARD * BETA) * neighbour_spins(levels, places)
         levels.reshape(-1)[places] = levels_for(np.float32(trust) * context + own_odds)
         levels = without_margin(levels, MARGIN)
         return TOP_LEVEL - levels if self._inverted else levels
 
     def _planes(self, ink: Bits, tile: Tile | None) -> Bytes:
-        seen = with_margin(ink, tile, MARGIN).view(np.uint8)
-        if self._inverted:
-            seen ^= with_margin(np.broadcast_to(np.uint8(1), ink.shape), tile, MARGIN)
+        seen = ink_with_margin(ink, tile, MARGIN, inverted=self._inverted)
         return np.stack([seen, box_sum(seen, 3)])
 
     def _is_busy(self, crowd: Bytes) -> Bits:
@@ -194,11 +194,3 @@ def _crowd(planes: Bytes) -> Bytes:
 def _choose(condition: Bits | Bytes, if_false: Bytes, if_true: Bytes) -> Bytes:
     """As np.where, but several times faster on bytes."""
     return if_false ^ (if_false ^ if_true) * condition.view(np.uint8)
-
-
-def _neighbour_spins(levels: Bytes, places: Places) -> Floats:
-    flat, width = levels.reshape(-1), levels.shape[1]
-    up, down, left, right = (
-        MEAN_SPIN.take(flat.take(places + step)) for step in (-width, width, -1, 1)
-    )
-    return up + down + left + right

@@ -13,8 +13,8 @@ from ..errors import UsageError
 from ..model import Model
 from ..sampling.exact import ExactSampler
 from ..seeds import Stream, derive_seed
-from ..tones import as_ink, as_picture
-from .field import TOP_LEVEL, levels_for_chance, model_for
+from ..tones import Picture, as_ink, as_picture
+from .field import levels_for_chance, with_levels
 from .plain import plain_model
 
 FILL_BETA, FILL_PHI, FILL_DRAWS = 1.2, 1.5, 8
@@ -28,11 +28,22 @@ class Filled:
     gaps: Bits | None = None
     levels: Bytes | None = None
 
+    def grey(self, picture: Picture) -> Bytes:
+        """The picture in grey, with its gaps painted in its two mean tones."""
+        if picture.dtype == np.bool_:
+            return ~self.ink * np.uint8(255)
+        grey = picture.view(np.uint8)
+        if self.gaps is not None:
+            grey = grey.copy()
+            for colour in (self.ink, ~self.ink):
+                seen = grey[colour & ~self.gaps]
+                grey[colour & self.gaps] = seen.mean() if seen.size else 255
+        return grey
+
     def into(self, model: Model) -> Model:
         if self.gaps is None or self.levels is None:
             return model
-        if len(model.field) == 2:
-            model = model_for(model.beta, model.levels * np.uint8(TOP_LEVEL))
+        model = with_levels(model)
         model.levels[self.gaps] = self.levels
         return model
 

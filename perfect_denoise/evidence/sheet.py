@@ -1,26 +1,42 @@
 """What a network trains on: tiles from all over a page, so that its cost has a ceiling."""
 
+import math
+from collections.abc import Callable
+
 import numpy as np
 
 from ..arrays import Bytes, Places
+from ..control import Control
 from ..seeds import Randomness
-from .windows import scattered, tiles
+from .network import Examples
+from .windows import Tile, scattered, tiles
 
-TILE_PIXELS = 1 << 18
 # Examples come in runs of neighbours, which share their cache lines.
 RUN = 4
+
+
+def chosen_tiles(shape: tuple[int, ...], pixels: int) -> list[Tile]:
+    """Tiles with about this many pixels in all. None is larger than the first."""
+    every = list(tiles(shape))
+    return [every[i] for i in scattered(len(every), pixels * len(every) // math.prod(shape))]
 
 
 class Sheet:
     """The planes of each chosen tile, with their margins, one tile below another."""
 
-    def __init__(self, shape: tuple[int, ...], *, planes: int, margin: int, pixels: int) -> None:
-        every = list(tiles(shape, TILE_PIXELS))
-        height, width = (part.stop - part.start for part in every[0])
-        self.tiles = [every[i] for i in scattered(len(every), pixels // (height * width))]
+    def __init__(
+        self, shape: tuple[int, ...], *, planes: int, margin: int, pixels: int, copies: int = 1
+    ) -> None:
+        self.tiles = chosen_tiles(shape, pixels) * copies
+        height, width = (part.stop - part.start for part in self.tiles[0])
         self._tile_height = height + 2 * margin
         size = planes, len(self.tiles) * self._tile_height, width + 2 * margin
         self.planes = np.zeros(size, np.uint8)
+
+    def fill(self, put_tile: Callable[[int], list[Places]], control: Control) -> list[Places]:
+        """Call a function that puts each tile by its number, and join the places that it returns."""
+        pools = zip(*control.map(put_tile, range(len(self.tiles))), strict=True)
+        return [np.concatenate(pool) for pool in pools]
 
     def put(self, number: int, planes: Bytes, *places: Places) -> list[Places]:
         """Lay a tile's planes down, and translate places within them to places on the sheet."""
@@ -30,7 +46,14 @@ class Sheet:
         return [some + start + (some // width * slack if slack else 0) for some in places]
 
 
-def pick(pool: Places, count: int, randomness: Randomness) -> Places:
-    """About `count` random members of the pool."""
-    firsts = randomness.below(len(pool), count // RUN + 1)
-    return pool.take((firsts[:, None] + np.arange(RUN)).ravel(), mode="wrap")
+def mixed_examples(usual: Places, special: Places, one_in: int, labels: Bytes) -> Examples:
+    """Random places from `usual`, but for one in every few, which is from `special`."""
+    usual, special = usual if len(usual) else special, special if len(special) else usual
+
+    def examples(randomness: Randomness, count: int) -> tuple[Places, Bytes]:
+        firsts = randomness.below(len(usual), count // RUN + 1)
+        places = usual.take((firsts[:, None] + np.arange(RUN)).ravel(), mode="wrap")
+        places[::one_in] = special[randomness.below(len(special), len(places[::one_in]))]
+        return places, labels.reshape(-1)[places]
+
+    return examples

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Bits, Places
+from ..arrays import Bits, Bytes, Places
 
 Image = TypeVar("Image", bound=NDArray[Any])
 Tile = tuple[slice, slice]
@@ -27,7 +27,30 @@ def box_sum(image: Image, size: int, step: int = 1) -> Image:
     return total.reshape(image.shape)  # type: ignore[return-value]
 
 
-def tiles(shape: tuple[int, ...], pixels: int = 1 << 19) -> Iterator[Tile]:
+def box_max(image: Image, size: int) -> Image:
+    """The greatest value in a box of odd size. It needs a margin, as `box_sum` does."""
+    return _box_extreme(image, size, np.maximum)
+
+
+def box_min(image: Image, size: int) -> Image:
+    return _box_extreme(image, size, np.minimum)
+
+
+def _box_extreme(image: Image, size: int, extreme: np.ufunc) -> Image:
+    """Each pass about triples the reach."""
+    line = image.reshape(-1)
+    for stride in (1, image.shape[1]):
+        reach = 0
+        while reach < size // 2:
+            step = min(2 * reach + 1, size // 2 - reach)
+            before, line, shift = line, line.copy(), step * stride
+            extreme(line[shift:], before[:-shift], out=line[shift:])
+            extreme(line[:-shift], before[shift:], out=line[:-shift])
+            reach += step
+    return line.reshape(image.shape)  # type: ignore[return-value]
+
+
+def tiles(shape: tuple[int, ...], pixels: int = 1 << 18) -> Iterator[Tile]:
     """Cut an image evenly into pieces of at most about this many pixels, as square as can be."""
     side = math.isqrt(pixels)
     across = math.ceil(shape[1] / max(side, pixels // shape[0]))
@@ -47,6 +70,14 @@ def with_margin(image: Image, tile: Tile | None, margin: int, *, mirror: bool = 
         for part, side in zip(tile, image.shape, strict=True)
     ]
     return np.pad(image[taken], lacking, "symmetric" if mirror else "constant")  # type: ignore[return-value]
+
+
+def ink_with_margin(ink: Bits, tile: Tile | None, margin: int, *, inverted: bool) -> Bytes:
+    """As `with_margin`, with 1 for black or, if inverted, for white."""
+    plane = with_margin(ink, tile, margin)
+    if inverted:
+        plane ^= with_margin(np.broadcast_to(True, ink.shape), tile, margin)
+    return plane.view(np.uint8)
 
 
 def without_margin(image: Image, margin: int) -> Image:

@@ -1,0 +1,120 @@
+"""The connected marks of one tile, and what their sizes and places say of them."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Bits, Bytes
+from ._marks import Rows, label, leader_dots
+from .windows import box_sum
+
+LONGEST_LETTER = 90
+SHORTEST_LETTER = 7
+LARGEST_REPEATED = 200
+CELL = 16
+
+
+def near(ink: Bytes) -> Bits:
+    """The pixels within 12 of some ink, across and down."""
+    return box_sum((box_sum(ink, 5) > 0).view(np.uint8), 5, 5) > 0
+
+
+class Marks:
+    """An array `by mark` has an entry for each mark; one `by pixel`, for each of `places`."""
+
+    def __init__(self, ink: Bytes) -> None:
+        self.ink = ink
+        self.places, numbers, self._table = label(ink)
+        self.numbers = numbers.astype(np.intp)
+        self.area, top, bottom, left, right = self._table.T
+        self.height, self.width = bottom - top, right - left
+        self.row, self.column = (top + bottom) // 2, (left + right) // 2
+
+    def paint(self, by_mark: NDArray[Any]) -> Bytes:
+        return self.paint_pixels(by_mark.astype(np.uint8)[self.numbers])
+
+    def paint_pixels(self, by_pixel: NDArray[Any]) -> Bytes:
+        plane = np.zeros_like(self.ink)
+        plane.reshape(-1)[self.places] = by_pixel
+        return plane
+
+    def under(self, plane: NDArray[Any]) -> NDArray[Any]:
+        """A plane's values, by pixel."""
+        return plane.reshape(-1).take(self.places)
+
+    def at_middle(self, plane: NDArray[Any]) -> NDArray[Any]:
+        return plane[self.row, self.column]  # type: ignore[no-any-return]
+
+    def mean(self, by_pixel: NDArray[Any]) -> NDArray[np.float64]:
+        return np.bincount(self.numbers, by_pixel, len(self.area)) / self.area
+
+    def inside(self, margin: int) -> Bits:
+        height, width = self.ink.shape
+        down, across = self.row - margin, self.column - margin
+        return (
+            (down >= 0)
+            & (down < height - 2 * margin)
+            & (across >= 0)
+            & (across < width - 2 * margin)
+        )
+
+    @cached_property
+    def alone(self) -> Bits:
+        """Marks with more than two clear pixels all round."""
+        group = self.groups(np.ones(len(self.area), np.bool_), 2)
+        return np.bincount(group)[group] == 1
+
+    def groups(self, chosen: Bits, gap: int) -> NDArray[np.intp]:
+        """Number the chosen marks from 1, alike where at most `gap` clear pixels part them."""
+        joined = Marks((box_sum(self.paint(chosen), gap + 1) > 0).view(np.uint8))
+        a_pixel = np.empty_like(self.area)
+        a_pixel[self.numbers] = self.places
+        group = np.zeros(len(self.area), np.intp)
+        group[chosen] = 1 + joined.numbers[np.searchsorted(joined.places, a_pixel[chosen])]
+        return group
+
+    @cached_property
+    def leaders(self) -> Bits:
+        """The dots of leaders, as a plane, even where dirt has run into them."""
+        box_3 = box_sum(self.ink, 3)
+        is_dot = (self.at_middle(box_3) >= 8) & (abs(self.height - self.width) <= 1)
+        is_dot &= (self.width <= 14) & (5 * self.area >= 3 * self.height * self.width)
+        seeds = np.stack([self.row, self.column, self.width], 1)[is_dot]
+        return (box_sum(leader_dots(box_3, seeds), 5) > 0) & self.ink.view(np.bool_)
+
+    @cached_property
+    def lettering(self) -> Bits:
+        """Marks that share a line with their neighbours, across the page or down it."""
+        across, down = (self._rows.on_a_line(SHORTEST_LETTER, way) >= 3 for way in (True, False))
+        return across if across.sum() >= down.sum() else down
+
+    @cached_property
+    def patterned(self) -> Bits:
+        """Marks of leaders, dotted lines and halftones."""
+        return self._evenly_spaced | self.at_middle(self.halftone)
+
+    @cached_property
+    def halftone(self) -> Bits:
+        """The areas, as a plane, that are a screen of even dots or a dither of lone pixels."""
+        every = self._count_nearby(np.ones_like(self._evenly_spaced))
+        even, lone = self._count_nearby(self._evenly_spaced), self._count_nearby(self.area <= 2)
+        cells = (even >= 14) & (3 * even > every) | (lone >= 25) & (lone > 0.85 * every)
+        cells = box_sum(np.pad(cells.view(np.uint8), 1), 3)[1:-1, 1:-1] > 0
+        return cells.repeat(CELL, 0).repeat(CELL, 1)[: self.ink.shape[0], : self.ink.shape[1]]
+
+    @cached_property
+    def _rows(self) -> Rows:
+        return Rows(self._table, self.ink.shape, LONGEST_LETTER)
+
+    @cached_property
+    def _evenly_spaced(self) -> Bits:
+        return self._rows.evenly_spaced(LARGEST_REPEATED)
+
+    def _count_nearby(self, chosen: Bits) -> NDArray[np.intp]:
+        """For each cell, the chosen marks in it and in the eight around it."""
+        height, width = (side // CELL + 3 for side in self.ink.shape)
+        cell = (self.row[chosen] // CELL + 1) * width + self.column[chosen] // CELL + 1
+        counts = np.bincount(cell, minlength=height * width).reshape(height, width)
+        return box_sum(counts, 3)[1:-1, 1:-1]

@@ -1,0 +1,94 @@
+"""A field learned from a page with specks.
+
+The page is split, roughly, into content and dirt. Its dirt is moved and laid over its content, and
+a network learns to tell which is which. The network then splits the real page better, and so on.
+"""
+
+from functools import partial
+
+import numpy as np
+
+from ..arrays import Bits, Bytes, Places
+from ..control import Control
+from ..seeds import Randomness, Stream
+from .field import TOP_LEVEL
+from .marks import Marks
+from .network import Network
+from .sheet import Sheet, mixed_examples
+from .speck_planes import LARGE_21, MARGIN, PLANES, TAPS, speck_planes
+from .speck_split import SMALLEST_DOT, Split, needs_judging
+from .windows import Tile, ink_with_margin, places_of, tiles, without_margin
+
+BETA = 0.4
+LAYERS = (48, 16)
+STUDIED_PIXELS = 3_000_000
+LEARNING_RATE = 0.008
+# For each round: its examples, and the log-odds that a small mark then needs to count as content.
+# The first split leaves dirt in the content, which flatters every mark, so the bar starts high.
+ROUNDS = ((400_000, 0.5), (400_000, 0.0), (700_000, None))
+# A page with less ink than this gets fewer examples.
+PLENTY_OF_INK = 30_000
+# Dots are few, and so are shown more often than their share.
+EXAMPLES_A_DOT = 6
+
+
+def learn_specks(
+    ink: Bits, colour: bool, largest: int, strength: float, seed: int, control: Control
+) -> Bytes:
+    """The levels of belief that each pixel is black, on a page with specks of this colour."""
+    network = Network(TAPS, LAYERS, seed, control)
+    sheet = Sheet(ink.shape, planes=len(PLANES) + 1, margin=MARGIN, pixels=STUDIED_PIXELS)
+
+    def split_of(tile: Tile) -> Split:
+        return Split(ink_with_margin(ink, tile, MARGIN, inverted=not colour), largest)
+
+    splits = control.map(split_of, sheet.tiles)
+    effort = min(1, sum(len(split.marks.places) for split in splits) / PLENTY_OF_INK)
+    for number, (count, bar) in enumerate(ROUNDS):
+        judged, dots = sheet.fill(partial(_soil, sheet, splits, seed, number), control)
+        examples = mixed_examples(judged, dots, EXAMPLES_A_DOT, sheet.planes[-1])
+        rates = LEARNING_RATE, 0 if bar is None else LEARNING_RATE / 4
+        if len(judged):
+            network.train(sheet.planes, examples, int(count * effort), rates=rates, views=1)
+        if bar is not None:
+            control.map(partial(Split.revise, network=network, bar=bar), splits)
+
+    levels = np.empty(ink.shape, np.uint8)
+
+    def fill(tile: Tile) -> None:
+        split = splits[sheet.tiles.index(tile)] if tile in sheet.tiles else split_of(tile)
+        found = without_margin(split.levels(network, strength), MARGIN)
+        levels[tile] = found if colour else TOP_LEVEL - found
+
+    control.map(fill, tiles(ink.shape))
+    return levels
+
+
+def _soil(sheet: Sheet, splits: list[Split], seed: int, round: int, tile: int) -> list[Places]:
+    """Put a tile's content on the sheet, under dirt from elsewhere, with the truth in the last
+    plane. Give the places to learn from, and those of them that might be dots."""
+    content, largest = splits[tile].content, splits[tile].largest
+    randomness = Randomness(seed, Stream.PRACTICE, round << 32 | tile)
+    # Two layers make up for the specks that touched content, and so could not be lifted.
+    dirt = _moved_dirt(splits, content.shape, randomness)
+    dirt = dirt | _moved_dirt(splits, content.shape, randomness)
+    marks = Marks(content | dirt)
+    # The cover is of the moved dirt alone. Counting what is left in the content too would teach
+    # that specks at the page's true density are never dirt.
+    planes = speck_planes(marks, largest, dirt & marks.paint(marks.area <= largest))
+    dot_sized = (marks.area >= SMALLEST_DOT * largest) & (marks.area <= 1.5 * largest)
+    might_be_dot = dot_sized & (marks.at_middle(planes[LARGE_21]) > 2)
+    pools = marks.paint_pixels(needs_judging(marks, planes)), marks.paint(might_be_dot)
+    planes = np.concatenate([planes, content[None]])
+    return sheet.put(tile, planes, *(places_of(pool > 0, MARGIN) for pool in pools))
+
+
+def _moved_dirt(splits: list[Split], shape: tuple[int, ...], randomness: Randomness) -> Bytes:
+    """The dirt of some tile, mirrored and shifted. It is not turned, since streaks have a grain."""
+    source, mirror, down, right = randomness.words(4).tolist()
+    dirt = without_margin(splits[source % len(splits)].dirt, MARGIN)
+    dirt = dirt[:: 1 if mirror & 1 else -1, :: 1 if mirror & 2 else -1]
+    top, left = down % dirt.shape[0], right % dirt.shape[1]
+    lacking = max(0, top + shape[0] - dirt.shape[0]), max(0, left + shape[1] - dirt.shape[1])
+    dirt = np.pad(dirt, [(0, lacking[0]), (0, lacking[1])], "wrap")
+    return dirt[top : top + shape[0], left : left + shape[1]]
