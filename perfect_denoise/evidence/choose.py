@@ -98,10 +98,10 @@ def _with_specks(fitted: Fit, ink: Bits, options: Options, seed: int, control: C
     scarcer = bool(2 * np.count_nonzero(ink) <= ink.size)
     levels, cover = None, 0.0
     for colour in (scarcer, not scarcer):
-        found = survey(ink, colour, control)
-        if not (found.has_specks or (options.model == "specks" and colour == scarcer)):
+        has_specks, sizes = survey(ink, colour, control)
+        if not (has_specks or (options.model == "specks" and colour == scarcer)):
             continue
-        doubt = learn_specks(ink, colour, found.largest, options.strength, seed, control)
+        doubt = learn_specks(ink, colour, sizes, options.strength, seed, control)
         levels = with_levels(fitted.model).levels if levels is None else levels
         for rows in bands(ink.shape):
             judged = ink[rows] == colour

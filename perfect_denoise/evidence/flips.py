@@ -101,7 +101,7 @@ class _Learner:
 
     def study(self, ink: Bits, known: Bits | None, most_examples: int) -> int:
         """Train the network, and return how many busy pixels there were to learn from."""
-        sheet = Sheet(ink.shape, planes=2, margin=MARGIN, pixels=STUDIED_PIXELS)
+        sheet = Sheet(ink, planes=2, margin=MARGIN, pixels=STUDIED_PIXELS)
 
         def prepare(number: int) -> list[Places]:
             tile = sheet.tiles[number]
@@ -109,8 +109,7 @@ class _Learner:
             seen = with_margin(_or_everywhere(known, ink), tile, MARGIN)
             busy = places_of(self._is_busy(_crowd(planes)) & seen, MARGIN)
             # Some examples come from anywhere, so that the network knows flat areas too.
-            anywhere = np.arange(0, seen.size, 13, np.int32)
-            return sheet.put(number, planes, busy, anywhere[seen.reshape(-1)[anywhere]])
+            return sheet.put(number, planes, busy, places_of(seen, MARGIN)[::13])
 
         busy, anywhere = sheet.fill(prepare, self._control)
         if not len(busy):

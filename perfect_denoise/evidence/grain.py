@@ -13,7 +13,7 @@ from .field import levels_for, neighbour_spins
 from .lighting import Lighting, blur_of_others
 from .marks import Marks
 from .network import VIEWS, Network, Tap, disc, ring
-from .sheet import Sheet, chosen_tiles, mixed_examples
+from .sheet import Sheet, chosen_tiles, mixed_examples, strokes_in
 from .windows import Tile, box_sum, places_of, tiles, with_margin, without_margin
 
 # Plane 0 is the tone, and plane 1 its mean over 3x3 boxes. Both are centred on 128.
@@ -77,7 +77,9 @@ def _refit(
         both = tone, blur_of_others(tone, lighting.blur)
         return np.stack([without_margin(plane, MARGIN).ravel() for plane in both])
 
-    own, others = np.concatenate(control.map(measure, chosen_tiles(grey.shape, 500_000)), 1)
+    own, others = np.concatenate(
+        control.map(measure, chosen_tiles(grey.shape, 800_000, strokes_in(ink))), 1
+    )
     dark, light = others[others > 0], others[others <= 0]
     if min(len(dark), len(light)) < 10:
         return depth, lighting.noise / (lighting.paper * depth)
@@ -139,7 +141,7 @@ def _is_near_edge(ink: Bits) -> Bits:
 def _teach(network: Network, ink: Bits, noise: float, seed: int, control: Control) -> None:
     # A small image appears several times, each with its own noise.
     copies = min(8, max(1, STUDIED_PIXELS // ink.size))
-    sheet = Sheet(ink.shape, planes=3, margin=MARGIN, pixels=STUDIED_PIXELS, copies=copies)
+    sheet = Sheet(ink, planes=3, margin=MARGIN, pixels=STUDIED_PIXELS, copies=copies)
 
     def add_noise(number: int) -> list[Places]:
         truth = with_margin(ink, sheet.tiles[number], MARGIN, mirror=True)

@@ -89,13 +89,19 @@ def measure_lighting(grey: Bytes, control: Control) -> Lighting:
     sample = excerpt(grey, MEASURED_PIXELS // 4)
     noise = _pixel_noise(sample)
     lighting = Lighting(_best_blur(sample, noise), noise, 0)
-    cells = _brightest_in_cells(grey, lighting, control)
+    cells, darkest = _extremes_in_cells(grey, lighting, control)
     lighting = replace(lighting, paper=float(np.quantile(cells, 0.98, method="lower")) / FINE)
+
+    def contrast(tile: Tile) -> float:
+        part = tuple(slice(side.start // CELL, -(-side.stop // CELL)) for side in tile)
+        return float(np.sort((cells[part] - darkest[part]).ravel())[-20:].sum())
+
+    measured = chosen_tiles(grey.shape, MEASURED_PIXELS, contrast)
 
     def pieces(light: Lighting) -> list[tuple[Tile, Fine]]:
         return [
             (tile, light.smoothed(with_margin(grey, tile, light.margin, mirror=True)))
-            for tile in chosen_tiles(grey.shape, MEASURED_PIXELS)
+            for tile in measured
         ]
 
     # The brightest pixel nearby gives a first idea of the paper, good enough to size the strokes.
@@ -204,8 +210,9 @@ def even_cut(grey: Bytes, lighting: Lighting) -> float | None:
     return cut if is_even and light - dark > 0.4 * contrast else None
 
 
-def _brightest_in_cells(grey: Bytes, lighting: Lighting, control: Control) -> Fine:
-    cells = np.zeros([-(-side // CELL) for side in grey.shape], np.uint16)
+def _extremes_in_cells(grey: Bytes, lighting: Lighting, control: Control) -> Fine:
+    """The brightest smoothed value in each cell, and the darkest."""
+    cells = np.zeros([2, *(-(-side // CELL) for side in grey.shape)], np.uint16)
 
     def fill(cell_tile: Tile) -> None:
         rows, columns = (
@@ -213,9 +220,10 @@ def _brightest_in_cells(grey: Bytes, lighting: Lighting, control: Control) -> Fi
             for part, side in zip(cell_tile, grey.shape, strict=True)
         )
         smooth = lighting.smoothed(with_margin(grey, (rows, columns), 16, mirror=True))
-        cells[cell_tile] = without_margin(box_max(smooth, CELL + 1), 16)[::CELL, ::CELL]
+        for plane, extreme in zip(cells, (box_max, box_min), strict=True):
+            plane[cell_tile] = without_margin(extreme(smooth, CELL + 1), 16)[::CELL, ::CELL]
 
-    control.map(fill, tiles(cells.shape, 4096))
+    control.map(fill, tiles(cells.shape[1:], 4096))
     return cells
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..arrays import Bits, Bytes
 from ._marks import Rows, label, leader_dots
-from .windows import box_sum
+from .windows import box_max, box_sum
 
 LONGEST_LETTER = 90
 SHORTEST_LETTER = 7
@@ -16,9 +16,9 @@ LARGEST_REPEATED = 200
 CELL = 16
 
 
-def near(ink: Bytes) -> Bits:
-    """The pixels within 12 of some ink, across and down."""
-    return box_sum((box_sum(ink, 5) > 0).view(np.uint8), 5, 5) > 0
+def near(ink: Bytes, zoom: float = 1) -> Bits:
+    """The pixels that are as close to some ink as a dot is to its letter, at `zoom` times 300 dpi."""
+    return box_max(ink, 2 * round(12 * zoom) + 1) > 0
 
 
 class Marks:

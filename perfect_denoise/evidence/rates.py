@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ..arrays import Bits, Counts
 from .network import disc
-from .windows import box_sum, excerpt, with_margin, without_margin
+from .windows import box_max, box_min, box_sum, excerpt, with_margin, without_margin
 
 NEIGHBOURS = [offset for offset in disc(4) if offset != (0, 0)]
 BOX_SUMS = 81
@@ -22,6 +22,8 @@ EXCERPT_PIXELS = 1_000_000
 LEAST_RATE, HIGHEST_RATE = 1e-5, 0.45
 # Real drawings have pinholes and gaps of their own, which look like a little extra noise.
 ARTWORK_RATE = 0.012
+# At this rate, a square of this side is hardly ever left blank.
+LEAST_INSIDE_MARGINS, BLANK_SIDE = 0.015, 33
 
 
 class FlipRates(NamedTuple):
@@ -66,6 +68,20 @@ class Flipped(NamedTuple):
 
 def estimate_rates(ink: Bits, known: Bits | None = None) -> FlipRates:
     """The rates are taken to be equal unless the image shows clearly that they are not."""
+    ink = excerpt(ink, EXCERPT_PIXELS, 64)
+    known = None if known is None else excerpt(known, EXCERPT_PIXELS, 64)
+    # Margins added after the noise have none. They are told from luck only if the noise is heavy.
+    as_bytes = with_margin(ink, None, BLANK_SIDE).view(np.uint8)
+    is_blank = box_min(as_bytes, BLANK_SIDE) == box_max(as_bytes, BLANK_SIDE)
+    used = ~without_margin(box_max(is_blank, BLANK_SIDE), BLANK_SIDE)
+    if used.any() and not without_margin(used, MARGIN).all():
+        within = _estimate(ink, used if known is None else used & known)
+        if min(within) > LEAST_INSIDE_MARGINS:
+            return within
+    return _estimate(ink, known)
+
+
+def _estimate(ink: Bits, known: Bits | None) -> FlipRates:
     patterns, nearby = _count_contexts(ink, known)
     to_black = _least_contradicted(patterns, nearby)
     to_white = _least_contradicted(patterns[::-1, ::-1], nearby[::-1, ::-1, ::-1])
@@ -82,7 +98,7 @@ def estimate_rates(ink: Bits, known: Bits | None = None) -> FlipRates:
 def _count_contexts(ink: Bits, known: Bits | None) -> tuple[Counts, Counts]:
     """Count white and black centres, in the last axis: by the pattern of their neighbours, and by
     the number of black neighbours and of black pixels in the 9x9 box."""
-    seen = with_margin(excerpt(ink, EXCERPT_PIXELS, 64), None, MARGIN).view(np.uint8)
+    seen = with_margin(ink, None, MARGIN).view(np.uint8)
     centre = without_margin(seen, MARGIN)
     pattern = np.zeros(centre.shape, np.uint16)
     for down, right in NEIGHBOURS:
@@ -94,7 +110,7 @@ def _count_contexts(ink: Bits, known: Bits | None) -> tuple[Counts, Counts]:
     def count(context: NDArray[np.uint16], *shape: int) -> Counts:
         code = without_margin(2 * context + centre, MARGIN)
         if known is not None:
-            code = code[without_margin(excerpt(known, EXCERPT_PIXELS, 64), MARGIN)]
+            code = code[without_margin(known, MARGIN)]
         return np.bincount(code.ravel(), minlength=2 * math.prod(shape)).reshape(*shape, 2)
 
     return count(pattern, 1 << len(NEIGHBOURS)), count(nearby, len(NEIGHBOURS) + 1, BOX_SUMS)

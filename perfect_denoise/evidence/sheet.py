@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Bytes, Places
+from ..arrays import Bits, Bytes, Places
 from ..control import Control
 from ..seeds import Randomness
 from .network import Examples
@@ -15,20 +15,47 @@ from .windows import Tile, scattered, tiles
 RUN = 4
 
 
-def chosen_tiles(shape: tuple[int, ...], pixels: int) -> list[Tile]:
-    """Tiles with about this many pixels in all. None is larger than the first."""
+def chosen_tiles(
+    shape: tuple[int, ...], pixels: int, detail: Callable[[Tile], float] | None = None
+) -> list[Tile]:
+    """Tiles with about this many pixels in all. Given a measure of detail, a third of them are
+    those with most, so that the one line on an empty page is not missed."""
     every = list(tiles(shape))
-    return [every[i] for i in scattered(len(every), pixels * len(every) // math.prod(shape))]
+    wanted = max(1, pixels * len(every) // math.prod(shape))
+    richest = []
+    if detail and wanted < len(every):
+        richest = sorted(every, key=detail, reverse=True)[: math.ceil(wanted / 3)]
+    rest = [tile for tile in every if tile not in richest]
+    return richest + [rest[i] for i in scattered(len(rest), wanted - len(richest))]
+
+
+def strokes_in(ink: Bits) -> Callable[[Tile], float]:
+    """A quick measure of detail that flips and specks hardly move: runs of the scarcer colour."""
+
+    def count(tile: Tile) -> float:
+        runs = [0, 0]
+        for lines in (ink[tile][::6], ink[tile][:, ::6].T):
+            whole = lines[:, : lines.shape[1] // 8 * 8]
+            eights = np.packbits(whole, 1)
+            runs = [
+                runs[0] + np.count_nonzero(eights == 0),
+                runs[1] + np.count_nonzero(eights == 255),
+            ]
+        return min(runs)
+
+    return count
 
 
 class Sheet:
     """The planes of each chosen tile, with their margins, one tile below another."""
 
     def __init__(
-        self, shape: tuple[int, ...], *, planes: int, margin: int, pixels: int, copies: int = 1
+        self, ink: Bits, *, planes: int, margin: int, pixels: int, copies: int = 1
     ) -> None:
-        self.tiles = chosen_tiles(shape, pixels) * copies
-        height, width = (part.stop - part.start for part in self.tiles[0])
+        self.tiles = chosen_tiles(ink.shape, pixels, strokes_in(ink)) * copies
+        height, width = (
+            max(part.stop - part.start for part in parts) for parts in zip(*self.tiles, strict=True)
+        )
         self._tile_height = height + 2 * margin
         size = planes, len(self.tiles) * self._tile_height, width + 2 * margin
         self.planes = np.zeros(size, np.uint8)

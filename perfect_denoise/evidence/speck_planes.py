@@ -11,18 +11,24 @@ from .network import Tap, disc, ring
 from .windows import box_sum
 
 INK, INK_3, AREA, HEIGHT, WIDTH, THICKNESS, FILL, LARGE_7, LARGE_21, COVER = PLANES = range(10)
-TAPS = [
-    *(Tap(INK, y, x, 0.4, 0.8) for y, x in disc(10) if y or x),
-    *(Tap(INK_3, y, x, 2.7, 6.5) for y, x in ring(6, 3)),
-    *(Tap(LARGE_7, 7 * y, 7 * x, 10, 25) for y in range(-2, 3) for x in range(-2, 3)),
-    *(Tap(LARGE_21, y, x, 30, 50) for y, x in [(0, 0), *ring(26, 26)]),
-    Tap(AREA, 0, 0, 100, 20),
-    Tap(HEIGHT, 0, 0, 12, 5),
-    Tap(WIDTH, 0, 0, 12, 5),
-    Tap(THICKNESS, 0, 0, 96, 12),
-    Tap(FILL, 0, 0, 60, 15),
-    Tap(COVER, 0, 0, 60, 25),
-]
+
+
+def taps(zoom: float) -> list[Tap]:
+    step = round(7 * zoom)
+    return [
+        *(Tap(INK, y, x, 0.4, 0.8) for y, x in disc(10) if y or x),
+        *(Tap(INK_3, y, x, 2.7, 6.5) for y, x in ring(6, 3)),
+        *(Tap(LARGE_7, step * y, step * x, 10, 25) for y in range(-2, 3) for x in range(-2, 3)),
+        *(Tap(LARGE_21, y, x, 30, 50) for y, x in [(0, 0), *ring(26, 26)]),
+        Tap(AREA, 0, 0, 100, 20),
+        Tap(HEIGHT, 0, 0, 12, 5),
+        Tap(WIDTH, 0, 0, 12, 5),
+        Tap(THICKNESS, 0, 0, 96, 12),
+        Tap(FILL, 0, 0, 60, 15),
+        Tap(COVER, 0, 0, 60, 25),
+    ]
+
+
 # How far the taps reach, and the margin that a tile needs for them and their boxes.
 REACH, MARGIN = 27, 40
 

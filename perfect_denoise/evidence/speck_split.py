@@ -9,13 +9,12 @@ from .field import levels_for
 from .marks import Marks, near
 from .network import Network
 from .speck_planes import COVER, COVER_SCALE, INK_3, REACH, speck_planes
+from .survey import Sizes
 from .windows import without_margin
 
 # Where dirt is dense its specks run together, so a mark must be larger to be trusted: by this many
 # pixels for each unit of cover.
 RUNNING_TOGETHER = 1000
-# The smallest dot, as a share of the largest speck.
-SMALLEST_DOT = 0.13
 BROKEN_GAP = 4
 SOLID_AREA = 1000
 SURE = 8
@@ -32,20 +31,22 @@ def needs_judging(marks: Marks, planes: Bytes) -> Bits:
 class Split:
     """`content` and `dirt` are planes. Ink that is too doubtful to learn from is in neither."""
 
-    def __init__(self, ink: Bytes, largest: int) -> None:
+    def __init__(self, ink: Bytes, sizes: Sizes) -> None:
         marks = self.marks = Marks(ink)
-        self.largest = largest
+        self.sizes, largest = sizes, sizes.largest_speck
         is_small = (marks.area <= largest) & ~marks.patterned
         self._planes = speck_planes(marks, largest, marks.paint(is_small))
         self._cover = (marks.mean(marks.under(self._planes[COVER])) / COVER_SCALE) ** 2
         enough = largest + RUNNING_TOGETHER * self._cover
 
-        sizeable = marks.area >= SMALLEST_DOT * largest
+        sizeable = marks.area >= sizes.smallest_dot
         group = marks.groups(is_small & sizeable, BROKEN_GAP)
         # Pieces that are large together: faint type, or a line that has broken up.
         self._broken = (group > 0) & (np.bincount(group, marks.area)[group] > enough)
         self._trusted = (marks.area > enough) | marks.lettering | marks.patterned | self._broken
-        by_content = marks.at_middle(near(marks.paint(self._trusted)))
+        self._sturdy = (marks.area > 2 * enough) | marks.lettering
+        self.sturdy_ink = int(marks.area[self._sturdy].sum())
+        by_content = marks.at_middle(near(marks.paint(self._trusted), sizes.zoom))
         self._dots = sizeable & ~self._trusted & by_content
         self._kept = marks.patterned[marks.numbers] | marks.under(marks.halftone | marks.leaders)
 
@@ -56,21 +57,25 @@ class Split:
     def revise(self, network: Network, bar: float) -> None:
         """Split again. A small mark is content if its mean log-odds are over `bar`."""
         marks, log_odds = self.marks, self._log_odds(network)
-        is_content = marks.mean(log_odds) > np.where(marks.area > self.largest, 0, bar)
+        is_content = marks.mean(log_odds) > np.where(marks.area > self.sizes.largest_speck, 0, bar)
         is_content |= marks.lettering | self._broken
         self.content = marks.paint_pixels(
             is_content[marks.numbers] & (log_odds > -0.5) | self._kept
         )
         self.dirt = marks.paint(~is_content) & ~self.content
 
-    def levels(self, network: Network, strength: float) -> Bytes:
-        """The belief that each pixel is content. Specks only add ink, so paper is certain."""
+    def levels(self, network: Network, strength: float, caution: float) -> Bytes:
+        """The belief that each pixel is content. Specks only add ink, so paper is certain.
+
+        `caution`, up to 1, is for a network that saw too little content to be trusted with letters.
+        """
         marks, log_odds = self.marks, self._log_odds(network)
         most = np.select([self._broken, self._trusted | self._dots], [BROKEN_FAVOUR, FAVOUR])
         most = np.where(marks.lettering, SURE, most / (1 + (self._cover / FADE) ** 2))
         # A mark is raised as a whole, and no further than needed, so that dirt on its edges can
         # still be removed.
         favour = np.clip(AIM - marks.mean(log_odds), 0, most) - 2 * math.log(strength)
+        favour += caution * FAVOUR * self._sturdy
         return marks.paint_pixels(levels_for(log_odds + favour.astype(np.float32)[marks.numbers]))
 
     def _log_odds(self, network: Network) -> Floats:

@@ -15,8 +15,9 @@ from .field import TOP_LEVEL
 from .marks import Marks
 from .network import Network
 from .sheet import Sheet, mixed_examples
-from .speck_planes import LARGE_21, MARGIN, PLANES, TAPS, speck_planes
-from .speck_split import SMALLEST_DOT, Split, needs_judging
+from .speck_planes import LARGE_21, MARGIN, PLANES, speck_planes, taps
+from .speck_split import Split, needs_judging
+from .survey import Sizes
 from .windows import Tile, ink_with_margin, places_of, tiles, without_margin
 
 BETA = 0.4
@@ -33,14 +34,14 @@ EXAMPLES_A_DOT = 6
 
 
 def learn_specks(
-    ink: Bits, colour: bool, largest: int, strength: float, seed: int, control: Control
+    ink: Bits, colour: bool, sizes: Sizes, strength: float, seed: int, control: Control
 ) -> Bytes:
     """The levels of belief that each pixel is black, on a page with specks of this colour."""
-    network = Network(TAPS, LAYERS, seed, control)
-    sheet = Sheet(ink.shape, planes=len(PLANES) + 1, margin=MARGIN, pixels=STUDIED_PIXELS)
+    network = Network(taps(sizes.zoom), LAYERS, seed, control)
+    sheet = Sheet(ink, planes=len(PLANES) + 1, margin=MARGIN, pixels=STUDIED_PIXELS)
 
     def split_of(tile: Tile) -> Split:
-        return Split(ink_with_margin(ink, tile, MARGIN, inverted=not colour), largest)
+        return Split(ink_with_margin(ink, tile, MARGIN, inverted=not colour), sizes)
 
     splits = control.map(split_of, sheet.tiles)
     effort = min(1, sum(len(split.marks.places) for split in splits) / PLENTY_OF_INK)
@@ -53,11 +54,12 @@ def learn_specks(
         if bar is not None:
             control.map(partial(Split.revise, network=network, bar=bar), splits)
 
+    caution = max(0, 1 - sum(split.sturdy_ink for split in splits) / PLENTY_OF_INK)
     levels = np.empty(ink.shape, np.uint8)
 
     def fill(tile: Tile) -> None:
         split = splits[sheet.tiles.index(tile)] if tile in sheet.tiles else split_of(tile)
-        found = without_margin(split.levels(network, strength), MARGIN)
+        found = without_margin(split.levels(network, strength, caution), MARGIN)
         levels[tile] = found if colour else TOP_LEVEL - found
 
     control.map(fill, tiles(ink.shape))
@@ -67,7 +69,10 @@ def learn_specks(
 def _soil(sheet: Sheet, splits: list[Split], seed: int, round: int, tile: int) -> list[Places]:
     """Put a tile's content on the sheet, under dirt from elsewhere, with the truth in the last
     plane. Give the places to learn from, and those of them that might be dots."""
-    content, largest = splits[tile].content, splits[tile].largest
+    # Nearly empty tiles give way to fuller ones, or a sparse page would teach only dirt.
+    most = max(split.sturdy_ink for split in splits)
+    full = [split for split in splits if 10 * split.sturdy_ink >= most]
+    content, (largest, smallest_dot, _) = full[tile % len(full)].content, splits[tile].sizes
     randomness = Randomness(seed, Stream.PRACTICE, round << 32 | tile)
     # Two layers make up for the specks that touched content, and so could not be lifted.
     dirt = _moved_dirt(splits, content.shape, randomness)
@@ -76,7 +81,7 @@ def _soil(sheet: Sheet, splits: list[Split], seed: int, round: int, tile: int) -
     # The cover is of the moved dirt alone. Counting what is left in the content too would teach
     # that specks at the page's true density are never dirt.
     planes = speck_planes(marks, largest, dirt & marks.paint(marks.area <= largest))
-    dot_sized = (marks.area >= SMALLEST_DOT * largest) & (marks.area <= 1.5 * largest)
+    dot_sized = (marks.area >= smallest_dot) & (marks.area <= 1.5 * largest)
     might_be_dot = dot_sized & (marks.at_middle(planes[LARGE_21]) > 2)
     pools = marks.paint_pixels(needs_judging(marks, planes)), marks.paint(might_be_dot)
     planes = np.concatenate([planes, content[None]])

@@ -86,7 +86,7 @@ def without_margin(image: Image, margin: int) -> Image:
 
 def scattered(total: int, wanted: int) -> list[int]:
     """Numbers below `total`. Steps of the golden ratio fall into no pattern with a page's columns."""
-    return sorted(sorted(range(total), key=lambda n: n * 0.6180339887 % 1)[: max(1, wanted)])
+    return sorted(sorted(range(total), key=lambda n: n * 0.6180339887 % 1)[:wanted])
 
 
 def excerpt(image: Image, pixels: int, side: int = 256) -> Image:
@@ -96,7 +96,7 @@ def excerpt(image: Image, pixels: int, side: int = 256) -> Image:
     height, width = (min(extent, max(side, side**2 // min(image.shape))) for extent in image.shape)
     across = image.shape[1] // width
     total = image.shape[0] // height * across
-    chosen = scattered(total, pixels // (height * width))
+    chosen = scattered(total, max(1, pixels // (height * width)))
     corners = [(number // across * height, number % across * width) for number in chosen]
     return np.concatenate([image[y : y + height, x : x + width] for y, x in corners])  # type: ignore[return-value]
 
