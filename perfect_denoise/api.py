@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import noise as noises
-from .arrays import Bits
+from .arrays import Bits, count_true
 from .errors import UsageError
 from .evidence.masks import Masks
 from .options import FlipRate, Keywords, Noise, NoiseOptions, Options, check_range, flip_rates
@@ -155,4 +155,4 @@ def corrupt(
         rates = flip_rates(noises.DEFAULT_FLIP_RATE if flip_rate is None else flip_rate)
         noisy = noises.add_flips(ink, *rates, randomness)
         facts = replace(facts, white_to_black=rates[0], black_to_white=rates[1])
-    return Corrupted(noisy, replace(facts, changed=int(np.count_nonzero(noisy != ink))))
+    return Corrupted(noisy, replace(facts, changed=count_true(noisy != ink)))

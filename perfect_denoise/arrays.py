@@ -26,3 +26,11 @@ def histogram(image: Bytes) -> Counts:
     for rows in bands(image.shape):
         counts += np.bincount(image[rows].ravel(), minlength=256)
     return counts
+
+
+def count_true(bits: Bits | Bytes) -> int:
+    return int(np.count_nonzero(bits))
+
+
+def is_mostly_black(ink: Bits) -> bool:
+    return 2 * count_true(ink) > ink.size

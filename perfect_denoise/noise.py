@@ -42,7 +42,7 @@ def add_gaussian(ink: Bits, sigma: float, randomness: Randomness) -> Bytes:
 
 
 def add_specks(ink: Bits, cover: float, randomness: Randomness) -> Bits:
-    """Toner dirt: ragged blobs that would cover this share of a blank page, and a few white holes."""
+    """Ragged blobs that would cover this share of a blank page, and a few white holes."""
     height, width = ink.shape
     shapes = _speck_shapes(randomness)
     mean_area = sum(map(len, shapes)) / len(shapes)
@@ -73,7 +73,7 @@ def add_specks(ink: Bits, cover: float, randomness: Randomness) -> Bits:
 
 
 def _speck_shapes(randomness: Randomness, count: int = 1000) -> list[NDArray[np.int64]]:
-    """Each is the offsets of the pixels nearest its centre, by a stretched and roughened measure."""
+    """Offsets of the pixels nearest a centre, by a stretched and roughened measure."""
     offsets = np.mgrid[-SPECK_REACH : SPECK_REACH + 1, -SPECK_REACH : SPECK_REACH + 1].reshape(
         2, -1
     )

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from .arrays import Bits, Floats, bands
+from .arrays import Bits, Floats, bands, count_true
 from .control import Control, Progress
 from .errors import BudgetError, UsageError
 from .evidence.choose import fit
@@ -91,7 +91,7 @@ class Posterior:
         with self._explaining_budget():
             for batch in self._sampler.draws(count):
                 if self._facts.changed is None and self.observed is not None:
-                    changed = int(np.count_nonzero(batch[0] != self.observed))
+                    changed = count_true(batch[0] != self.observed)
                     self._facts = replace(self._facts, changed=changed)
                 yield batch
 
@@ -104,7 +104,7 @@ class Posterior:
             chance = probability[rows]
             image[rows] = (chance > 0.5) | (chance == 0.5) & observed[rows]
             doubt = np.minimum(chance, 1 - chance).sum(dtype=np.float64)
-            return int(np.count_nonzero(image[rows] != observed[rows])), float(doubt)
+            return count_true(image[rows] != observed[rows]), float(doubt)
 
         with self._explaining_budget():
             probability = self._sampler.probability(samples)

@@ -31,7 +31,8 @@ def run_on_cluster(job: Job, plan: Iterable[Task], address: str, threads: int) -
         raise FileError(f"cannot reach the scheduler at {address}: {error}") from None
 
     with client:
-        tasks, running, finished = iter(plan), {}, as_completed(loop=client.loop)
+        running: dict[object, Task] = {}
+        tasks, finished = iter(plan), as_completed(loop=client.loop)
         shared_job = client.submit(lambda job: job, job, pure=False)
         while True:
             for task in itertools.islice(tasks, MOST_IN_FLIGHT - len(running)):

@@ -5,8 +5,8 @@ import signal
 import click
 
 from ..errors import PerfectDenoiseError, UsageError
-from .commands import PROGRAM, commands
-from .report import complain
+from .commands import commands
+from .report import PROGRAM, complain
 
 
 def run() -> int:

@@ -44,17 +44,22 @@ def commands() -> None:
     """
 
 
-# fmt: off
 @commands.command(cls=SectionCommand, short_help="Clean images. No options are needed.")
 @parameters.outputs
 @option(OUTPUT, "--probability", "OUT", "P(black) for each pixel: a grey picture, or .npy.")
 @option(OUTPUT, "--changes", "OUT", "Draw what was removed in orange, and added in blue.")
 @parameters.model
-@option(SAMPLING, "--samples", "N", f"Exact draws behind the result. Default: {DEFAULT_SAMPLES}.",
-        type=int)
-@option(SAMPLING, "--seed", "N", "Default: 0, so a rerun gives the same bytes.", type=int, default=0)
+@option(
+    SAMPLING,
+    "--samples",
+    "N",
+    f"Exact draws behind the result. Default: {DEFAULT_SAMPLES}.",
+    type=int,
+)
+@option(
+    SAMPLING, "--seed", "N", "Default: 0, so a rerun gives the same bytes.", type=int, default=0
+)
 @parameters.batches
-# fmt: on
 def denoise(
     probability: str | None,
     changes: str | None,
@@ -83,18 +88,22 @@ def denoise(
     return batch.run(recipe, pictures, [mask for mask in (protect, missing) if mask])
 
 
-# fmt: off
 @commands.command(cls=SectionCommand, short_help="Make independent exact draws.")
 @click.argument("source", metavar="[INPUT]", required=False)
 @parameters.outputs
 @option(CLEANING, "-n count", "N", "The number of draws. Default: 1.", type=int, default=1)
-@option(CLEANING, "--size", "WxH", "Draw from the prior, on a grid of this size.",
-        type=parameters.parse_size)
+@option(
+    CLEANING,
+    "--size",
+    "WxH",
+    "Draw from the prior, on a grid of this size.",
+    type=parameters.parse_size,
+)
 @parameters.model
-@option(BY_HAND, "--field", "H", "The prior's pull toward black. Default: 0.", type=float,
-        default=0.0)
+@option(
+    BY_HAND, "--field", "H", "The prior's pull toward black. Default: 0.", type=float, default=0.0
+)
 @option(SAMPLING, "--seed", "N", DRAWN_SEED, type=int)
-# fmt: on
 def sample(
     source: str | None,
     output: str,
@@ -131,20 +140,40 @@ def sample(
     return report.follow(run.records(source, size, field, report.progress))
 
 
-# fmt: off
 @commands.command(cls=SectionCommand, short_help="Add noise, to try the others on.")
 @parameters.outputs
-@option(CLEANING, "--noise", "KIND", "flips (the default), specks or gaussian.",
-        type=parameters.choice(Noise), default="flips")
-@option(CLEANING, "--flip-rate", "P[,Q]", "The rate of flips; or white to black, and black to "
-        f"white. Default: {noise.DEFAULT_FLIP_RATE}.", type=parameters.parse_flip_rate)
-@option(CLEANING, "--cover", "C", "The share of the page under specks. "
-        f"Default: {noise.DEFAULT_COVER}.", type=float)
-@option(CLEANING, "--sigma", "S", "The Gaussian deviation, over the gap between the tones. "
-        f"Default: {noise.DEFAULT_SIGMA}.", type=float)
+@option(
+    CLEANING,
+    "--noise",
+    "KIND",
+    "flips (the default), specks or gaussian.",
+    type=parameters.choice(Noise),
+    default="flips",
+)
+@option(
+    CLEANING,
+    "--flip-rate",
+    "P[,Q]",
+    "The rate of flips; or white to black, and black to "
+    f"white. Default: {noise.DEFAULT_FLIP_RATE}.",
+    type=parameters.parse_flip_rate,
+)
+@option(
+    CLEANING,
+    "--cover",
+    "C",
+    f"The share of the page under specks. Default: {noise.DEFAULT_COVER}.",
+    type=float,
+)
+@option(
+    CLEANING,
+    "--sigma",
+    "S",
+    f"The Gaussian deviation, over the gap between the tones. Default: {noise.DEFAULT_SIGMA}.",
+    type=float,
+)
 @option(CLEANING, "--seed", "N", DRAWN_SEED, type=int)
 @parameters.batches
-# fmt: on
 def corrupt(seed: int | None, **given: Any) -> int:
     """Add noise to images. Each file and page gets its own.
 
@@ -194,10 +223,14 @@ class _Batch:
         if self.scheduler and STANDARD_STREAM in streams:
             raise UsageError("a cluster cannot use standard input or output")
         job = Job(recipe, self.max_pixels, self.force, seed_was_drawn)
-        report = Report(self.stats, (lambda: sum(1 for _ in plan)) if self.has_many_inputs else None)
+        report = Report(
+            self.stats, (lambda: sum(1 for _ in plan)) if self.has_many_inputs else None
+        )
         if self.scheduler:
             return report.follow(run_on_cluster(job, plan, self.scheduler, self.threads or 1))
-        return report.follow(run_locally(job, plan, self.threads or usable_cores(), report.progress))
+        return report.follow(
+            run_locally(job, plan, self.threads or usable_cores(), report.progress)
+        )
 
 
 def _animation(text: str | None, options: Options) -> Destination | None:
@@ -216,7 +249,9 @@ def _check_outputs(
     paths = [to.path for to in images]
     if animation and not animation.is_folder:
         paths.append(animation.path)
-    check_distinct(paths + ([] if stats is None else [None if stats == STANDARD_STREAM else Path(stats)]))
+    check_distinct(
+        paths + ([] if stats is None else [None if stats == STANDARD_STREAM else Path(stats)])
+    )
     for path in paths:
         guard.check(path)
     if stats not in (None, STANDARD_STREAM) and Path(stats or "").suffix.lower() in IMAGE_SUFFIXES:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 import click
 
@@ -12,8 +12,7 @@ from ..model import Boundary
 from ..options import FlipRate, Method, ModelName
 from ..sampling.forward import DEFAULT_BURN_IN, DEFAULT_SWEEPS
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-Decorator = Callable[[Function], Function]
+Decorator = Callable[[Any], Any]
 
 OUTPUT, CLEANING, BY_HAND, SAMPLING, RUNNING = SECTIONS = (
     "Output",
@@ -41,16 +40,14 @@ class SectionCommand(click.Command):
                 formatter.write_dl(rows[section], col_max=22)
 
 
-def option(
-    section: str, name: str, metavar: str | None, help: str, **more: Any
-) -> Decorator[Function]:
+def option(section: str, name: str, metavar: str | None, help: str, **more: Any) -> Decorator:
     return click.option(
         *name.split(), cls=SectionOption, section=section, metavar=metavar, help=help, **more
     )
 
 
-def together(*decorators: Decorator[Function]) -> Decorator[Function]:
-    def apply(function: Function) -> Function:
+def together(*decorators: Decorator) -> Decorator:
+    def apply(function: Any) -> Any:
         for decorator in reversed(decorators):
             function = decorator(function)
         return function
@@ -76,45 +73,109 @@ def parse_size(text: str) -> tuple[int, int]:
     return int(match[1]), int(match[2])
 
 
-# fmt: off
-outputs: Decorator[Any] = together(
-    option(OUTPUT, "-o --output", "OUT", "A file, a folder, or - for standard output (the default).",
-           default=STANDARD_STREAM),
-    option(OUTPUT, "--format", "FORMAT", "png, tiff or pbm, where OUT has no extension to say.",
-           type=click.Choice(["png", "tiff", "pbm"])),
+outputs: Decorator = together(
+    option(
+        OUTPUT,
+        "-o --output",
+        "OUT",
+        "A file, a folder, or - for standard output (the default).",
+        default=STANDARD_STREAM,
+    ),
+    option(
+        OUTPUT,
+        "--format",
+        "FORMAT",
+        "png, tiff or pbm, where OUT has no extension to say.",
+        type=click.Choice(["png", "tiff", "pbm"]),
+    ),
     option(OUTPUT, "--stats", "FILE", "Append one line of JSON for each page."),
     option(RUNNING, "--threads", "N", "Cores to use. Default: all.", type=click.IntRange(1)),
-    option(RUNNING, "--max-pixels", "N", "Refuse larger pages. Default: 600 million.",
-           type=int, default=DEFAULT_MAX_PIXELS),
+    option(
+        RUNNING,
+        "--max-pixels",
+        "N",
+        "Refuse larger pages. Default: 600 million.",
+        type=int,
+        default=DEFAULT_MAX_PIXELS,
+    ),
 )
-batches: Decorator[Any] = together(
+batches: Decorator = together(
     click.argument("inputs", metavar="INPUT...", nargs=-1, required=True),
     option(RUNNING, "--force", None, "Redo and replace outputs that exist.", is_flag=True),
     option(RUNNING, "--scheduler", "ADDRESS", "Run the batch on this Dask cluster."),
 )
-model: Decorator[Any] = together(
-    option(OUTPUT, "--animate", "OUT", "Show the first draw's chains meeting: a GIF, or a folder "
-           "for one GIF a cycle."),
-    option(CLEANING, "--strength", "S", "From 0.25 (gentle) to 4 (hard). Default: 1.",
-           type=float, default=1.0),
-    option(CLEANING, "--model", "MODEL", "auto (the default) chooses for each page; specks, grey "
-           "and ising (the plain model) force one.", type=choice(ModelName), default="auto"),
+model: Decorator = together(
+    option(
+        OUTPUT,
+        "--animate",
+        "OUT",
+        "Show the first draw's chains meeting: a GIF, or a folder for one GIF a cycle.",
+    ),
+    option(
+        CLEANING,
+        "--strength",
+        "S",
+        "From 0.25 (gentle) to 4 (hard). Default: 1.",
+        type=float,
+        default=1.0,
+    ),
+    option(
+        CLEANING,
+        "--model",
+        "MODEL",
+        "auto (the default) chooses for each page; specks, grey "
+        "and ising (the plain model) force one.",
+        type=choice(ModelName),
+        default="auto",
+    ),
     option(CLEANING, "--protect", "MASK", "Keep the pixels that are black in MASK."),
     option(CLEANING, "--missing", "MASK", "Fill in the pixels that are black in MASK."),
-    option(BY_HAND, "--beta", "B", "The coupling; 0.8814 is critical. With --phi or --flip-rate "
-           "it means exactly the plain model.", type=float),
+    option(
+        BY_HAND,
+        "--beta",
+        "B",
+        "The coupling; 0.8814 is critical. With --phi or --flip-rate "
+        "it means exactly the plain model.",
+        type=float,
+    ),
     option(BY_HAND, "--phi", "F", "The field toward each observed colour.", type=float),
-    option(BY_HAND, "--flip-rate", "P[,Q]", "The rate of flips; or white to black, and black to "
-           "white.", type=parse_flip_rate),
-    option(BY_HAND, "--boundary", "KIND", "free (the default) or periodic.",
-           type=choice(Boundary), default="free"),
-    option(SAMPLING, "--method", "METHOD", "Exact: auto (the default), heat-bath, strips, cluster. "
-           "Not exact: gibbs, metropolis.", type=choice(Method), default="auto"),
+    option(
+        BY_HAND,
+        "--flip-rate",
+        "P[,Q]",
+        "The rate of flips; or white to black, and black to white.",
+        type=parse_flip_rate,
+    ),
+    option(
+        BY_HAND,
+        "--boundary",
+        "KIND",
+        "free (the default) or periodic.",
+        type=choice(Boundary),
+        default="free",
+    ),
+    option(
+        SAMPLING,
+        "--method",
+        "METHOD",
+        "Exact: auto (the default), heat-bath, strips, cluster. Not exact: gibbs, metropolis.",
+        type=choice(Method),
+        default="auto",
+    ),
     option(SAMPLING, "--max-sweeps", "T", "Give up on a draw past this T.", type=int),
     option(SAMPLING, "--timeout", "S", "Give up on a page after S seconds.", type=float),
-    option(SAMPLING, "--burn-in", "N", "Sweeps that gibbs and metropolis discard. "
-           f"Default: {DEFAULT_BURN_IN}.", type=int),
-    option(SAMPLING, "--sweeps", "N", f"Sweeps that they then run. Default: {DEFAULT_SWEEPS}.",
-           type=int),
+    option(
+        SAMPLING,
+        "--burn-in",
+        "N",
+        f"Sweeps that gibbs and metropolis discard. Default: {DEFAULT_BURN_IN}.",
+        type=int,
+    ),
+    option(
+        SAMPLING,
+        "--sweeps",
+        "N",
+        f"Sweeps that they then run. Default: {DEFAULT_SWEEPS}.",
+        type=int,
+    ),
 )
-# fmt: on

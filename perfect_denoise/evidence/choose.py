@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Bits, bands
+from ..arrays import Bits, Bytes, bands, count_true, is_mostly_black
 from ..control import Control
 from ..model import Model, flip_rate_for, phi_for
 from ..options import Options, flip_rates
@@ -39,101 +39,108 @@ class Fit:
 
 
 def fit(picture: Picture, options: Options, masks: Masks, seed: int, control: Control) -> Fit:
-    fitted = _fit_unprotected(picture, options, masks, seed, control)
+    fitted = _Fitter(as_ink(picture), options, masks, seed, control).fit(picture)
     model = masks.protected(replace(fitted.model, boundary=options.boundary), fitted.observed)
     if options.beta is None:
         return replace(fitted, model=made_quick(model, control))
     return replace(fitted, model=replace(model, beta=options.beta))
 
 
-def _fit_unprotected(
-    picture: Picture, options: Options, masks: Masks, seed: int, control: Control
-) -> Fit:
-    observed = as_ink(picture)
-    is_grey = picture.dtype == np.uint8 and not options.states_noise
-    if (
-        options.model == "ising"
-        or (options.model == "auto" and options.beta is not None and not is_grey)
-        or options.is_explicit
-    ):
-        plain = _fit_plain(observed, options, masks, seed, control)
-        return replace(plain, model=masks.without_evidence(plain.model))
+@dataclass(frozen=True)
+class _Fitter:
+    observed: Bits
+    options: Options
+    masks: Masks
+    seed: int
+    control: Control
 
-    filled = masks.fill(observed, seed, control)
-    if is_grey or options.model == "grey":
-        field = fit_grey(filled.grey(picture), options.strength, seed, control)
-        fitted = Fit("grey", model_for(GREY_BETA, field.levels), observed, grey_noise=field.noise)
+    def fit(self, picture: Picture) -> Fit:
+        options = self.options
+        is_grey = picture.dtype == np.uint8 and not options.states_noise
+        # A beta given for a two-tone picture is on the plain model's scale.
+        is_plain = options.model == "auto" and options.beta is not None and not is_grey
+        if is_plain or options.model == "ising":
+            return self._plain()
+        filled = self.masks.fill(self.observed, self.seed, self.control)
+        if is_grey or options.model == "grey":
+            fitted = self._grey(filled.grey(picture))
+        else:
+            fitted = self._two_tone(filled.ink)
+        return replace(fitted, model=filled.into(fitted.model))
+
+    def _plain(self) -> Fit:
+        missing, strength = self.masks.missing, self.options.strength
+        seen = self.observed if missing is None else self.observed & ~missing
+        rates, phi = self._rates_and_phi(seen)
+        beta = self.options.beta
+        if beta is None:
+            is_clean = max(rates) < LEAST_RATE
+            beta = CLEAN_BETA if is_clean else fit_beta(seen, rates, self.seed, self.control)
+        white, black = (-phi, phi) if rates == rates.inverted() else rates.field()
+        model = plain_model(self.observed, beta, (white / strength, black / strength))
+        return Fit(
+            "ising", self.masks.without_evidence(model), self.observed, phi / strength, rates
+        )
+
+    def _grey(self, grey: Bytes) -> Fit:
+        levels, noise = fit_grey(grey, self.options.strength, self.seed, self.control)
+        fitted = Fit("grey", model_for(GREY_BETA, levels), self.observed, grey_noise=noise)
         # Under heavy noise, small errors of the fit would pass for specks.
-        if options.model == "specks" or (options.model == "auto" and (field.noise or 0) <= NOISY):
-            fitted = _with_specks(fitted, field.levels > EVEN, options, seed, control)
-    else:
-        fitted = _fit_two_tone(filled.ink, observed, options, masks, seed, control)
-    return replace(fitted, model=filled.into(fitted.model))
-
-
-def _fit_two_tone(
-    ink: Bits, observed: Bits, options: Options, masks: Masks, seed: int, control: Control
-) -> Fit:
-    as_seen = Fit("clean", plain_model(ink, CLEAN_BETA, (-math.inf, math.inf)), observed)
-    if options.model == "specks":
-        return _with_specks(as_seen, ink, options, seed, control)
-    rates = _given_rates(options) or fit_rates(ink, masks.known, seed, control)
-    if max(rates) < FEW_FLIPS:
-        fitted = _with_specks(as_seen, ink, options, seed, control)
-        if fitted is not as_seen:
+        if self.options.model == "grey" or (self.options.model == "auto" and (noise or 0) > NOISY):
             return fitted
-    if max(rates) < LEAST_RATE:
-        return replace(as_seen, rates=rates)
-    model = learn_flips(ink, rates, masks.known, options.strength, seed, control)
-    fitted = Fit("flips", model, observed, _phi(rates), rates)
-    if max(rates) < FEW_FLIPS:
-        return fitted
-    return _with_specks(fitted, model.levels > EVEN, options, seed, control)
+        return self._with_specks(fitted, levels > EVEN)
+
+    def _two_tone(self, ink: Bits) -> Fit:
+        as_seen = Fit("clean", plain_model(ink, CLEAN_BETA, (-math.inf, math.inf)), self.observed)
+        if self.options.model == "specks":
+            return self._with_specks(as_seen, ink)
+        rates, phi = self._rates_and_phi(ink)
+        has_few_flips = max(rates) < FEW_FLIPS
+        if has_few_flips and (specked := self._with_specks(as_seen, ink)) is not as_seen:
+            return specked
+        if max(rates) < LEAST_RATE:
+            return replace(as_seen, rates=rates)
+        known, strength = self.masks.known, self.options.strength
+        model = learn_flips(ink, rates, known, strength, self.seed, self.control)
+        fitted = Fit("flips", model, self.observed, phi, rates)
+        return fitted if has_few_flips else self._with_specks(fitted, model.levels > EVEN)
+
+    def _with_specks(self, fitted: Fit, ink: Bits) -> Fit:
+        """Look for specks of either colour in what the fit so far takes for ink, and doubt them."""
+        options, scarcer = self.options, not is_mostly_black(ink)
+        levels, removed = None, 0
+        for colour in () if options.states_noise else (scarcer, not scarcer):
+            has_specks, sizes = survey(ink, colour, self.control)
+            if has_specks or (options.model == "specks" and colour == scarcer):
+                belief = learn_specks(ink, colour, sizes, options.strength, self.seed, self.control)
+                levels = with_levels(fitted.model).levels if levels is None else levels
+                removed += _weaken(levels, belief, ink, colour)
+        if levels is None:
+            return fitted
+        return replace(
+            fitted,
+            name="specks" if fitted.name == "clean" else f"{fitted.name}+specks",
+            model=model_for(max(SPECK_BETA, fitted.model.beta), levels),
+            speck_cover=round(removed / ink.size, 6),
+        )
+
+    def _rates_and_phi(self, ink: Bits) -> tuple[FlipRates, float]:
+        """Under unequal rates, phi is half the gap between the fields of the two colours."""
+        phi, given = self.options.phi, self.options.flip_rate
+        if phi is not None:
+            return FlipRates(*flip_rates(flip_rate_for(phi))), phi
+        if given is None:
+            rates = fit_rates(ink, self.masks.known, self.seed, self.control)
+        else:
+            rates = FlipRates(*flip_rates(given))
+        return rates, sum(map(phi_for, rates)) / 2
 
 
-def _with_specks(fitted: Fit, ink: Bits, options: Options, seed: int, control: Control) -> Fit:
-    """Look for specks of either colour in what the fit so far takes for ink, and doubt them."""
-    if options.states_noise:
-        return fitted
-    scarcer = bool(2 * np.count_nonzero(ink) <= ink.size)
-    levels, cover = None, 0.0
-    for colour in (scarcer, not scarcer):
-        has_specks, sizes = survey(ink, colour, control)
-        if not (has_specks or (options.model == "specks" and colour == scarcer)):
-            continue
-        doubt = learn_specks(ink, colour, sizes, options.strength, seed, control)
-        levels = with_levels(fitted.model).levels if levels is None else levels
-        for rows in bands(ink.shape):
-            judged = ink[rows] == colour
-            cover += np.count_nonzero(judged & ((doubt[rows] > EVEN) != colour)) / ink.size
-            weaker = np.minimum if colour else np.maximum
-            weaker(levels[rows], doubt[rows], out=levels[rows], where=judged)
-    if levels is None:
-        return fitted
-    name = "specks" if fitted.name == "clean" else f"{fitted.name}+specks"
-    return replace(
-        fitted, name=name, model=model_for(SPECK_BETA, levels), speck_cover=round(cover, 6)
-    )
-
-
-def _given_rates(options: Options) -> FlipRates | None:
-    if options.phi is not None:
-        return FlipRates(*flip_rates(flip_rate_for(options.phi)))
-    return None if options.flip_rate is None else FlipRates(*flip_rates(options.flip_rate))
-
-
-def _phi(rates: FlipRates) -> float:
-    """Half the gap between the fields of a black and a white observation."""
-    return (phi_for(rates.white_to_black) + phi_for(rates.black_to_white)) / 2
-
-
-def _fit_plain(ink: Bits, options: Options, masks: Masks, seed: int, control: Control) -> Fit:
-    seen = ink if masks.missing is None else ink & ~masks.missing
-    rates = _given_rates(options) or fit_rates(seen, masks.known, seed, control)
-    phi = _phi(rates) if options.phi is None else options.phi
-    beta = options.beta
-    if beta is None:
-        beta = CLEAN_BETA if max(rates) < LEAST_RATE else fit_beta(seen, rates, seed, control)
-    field = (-phi, phi) if rates.white_to_black == rates.black_to_white else rates.field()
-    model = plain_model(ink, beta, (field[0] / options.strength, field[1] / options.strength))
-    return Fit("ising", model, ink, phi / options.strength, rates)
+def _weaken(levels: Bytes, belief: Bytes, ink: Bits, colour: bool) -> int:
+    """Give the pixels of one colour the weaker of two beliefs in it, and count those it rejects."""
+    weaker, rejected = np.minimum if colour else np.maximum, 0
+    for rows in bands(ink.shape):
+        judged = ink[rows] == colour
+        rejected += count_true(judged & ((belief[rows] > EVEN) != colour))
+        weaker(levels[rows], belief[rows], out=levels[rows], where=judged)
+    return rejected

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from ..arrays import Bits, Bytes, Places
+from ..arrays import Bits, Bytes, Places, count_true, is_mostly_black
 from ..control import Control
 from ..model import Model
 from .field import TOP_LEVEL, levels_for, model_for, neighbour_spins
@@ -54,7 +54,7 @@ FLAT_LOG_ODDS = 8
 def fit_rates(ink: Bits, known: Bits | None, seed: int, control: Control) -> FlipRates:
     """Fine hatching can look like ink that flips more often than paper. A network that reads the
     hatching tells them apart: true flips reach even the pixels that it is surest are ink."""
-    inverted = _is_inverted(ink)
+    inverted = is_mostly_black(ink)
     rates = estimate_rates(ink, known)
     to_ink, to_paper = rates.inverted() if inverted else rates
     if to_paper <= to_ink:
@@ -69,15 +69,10 @@ def fit_rates(ink: Bits, known: Bits | None, seed: int, control: Control) -> Fli
     return FlipRates(to_ink, to_ink)
 
 
-def _is_inverted(ink: Bits) -> bool:
-    """Working with ink as the scarcer colour makes an inverted image give the inverted field."""
-    return 2 * np.count_nonzero(ink) > ink.size
-
-
 def learn_flips(
     ink: Bits, rates: FlipRates, known: Bits | None, strength: float, seed: int, control: Control
 ) -> Model:
-    inverted = _is_inverted(ink)
+    inverted = is_mostly_black(ink)
     learner = _Learner(rates.inverted() if inverted else rates, inverted, seed, control)
     busy = learner.study(ink, known, MOST_EXAMPLES)
 
@@ -94,6 +89,8 @@ def learn_flips(
 
 
 class _Learner:
+    """Takes the scarcer colour for ink, so that an inverted image gives the inverted field."""
+
     def __init__(self, rates: FlipRates, inverted: bool, seed: int, control: Control) -> None:
         self._rates, self._inverted, self._control = rates, inverted, control
         self._network = Network(TAPS, LAYERS, seed, control)
@@ -126,8 +123,8 @@ class _Learner:
 
     def is_solid(self, ink: Bits, to_paper: float) -> bool:
         planes = self._planes(excerpt(ink, EXCERPT_PIXELS), None)
-        deep = np.count_nonzero(_crowd(planes) >= 32 * (1 - to_paper) - 1)
-        return deep > 0.4 * np.count_nonzero(planes[0])
+        deep = count_true(_crowd(planes) >= 32 * (1 - to_paper) - 1)
+        return deep > 0.4 * count_true(planes[0])
 
     def surest_ink(self, ink: Bits, known: Bits | None) -> Flipped:
         planes = self._planes(excerpt(ink, EXCERPT_PIXELS), None)
@@ -135,7 +132,7 @@ class _Learner:
         places = places_of((_crowd(planes) > 10) & seen, MARGIN)
         log_odds = self._network.predict(planes, places, self._views)
         surest = places[np.argsort(-log_odds, kind="stable")[: max(len(places) // 16, 500)]]
-        return Flipped(len(surest) - np.count_nonzero(planes.reshape(-1)[surest]), len(surest))
+        return Flipped(len(surest) - count_true(planes.reshape(-1)[surest]), len(surest))
 
     def levels(self, ink: Bits, tile: Tile, trust: float, strength: float) -> Bytes:
         planes = self._planes(ink, tile)
@@ -146,7 +143,7 @@ class _Learner:
         places = places_of(self._is_busy(crowd) | stands_out, MARGIN - 1)
 
         own = np.array(self._rates.field(), np.float32) * np.float32(2 / strength)
-        flat = levels_for(np.float32([-trust, trust])[:, None] * FLAT_LOG_ODDS + own)
+        flat = levels_for(np.array([[-trust], [trust]], np.float32) * FLAT_LOG_ODDS + own)
         levels = _choose(area_is_ink, _choose(seen, *flat[0]), _choose(seen, *flat[1]))
 
         own_odds = own[seen.reshape(-1)[places]]

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Bytes, Floats
+from ..arrays import Bytes, Floats, count_true
 from ..control import Control
 from ..tones import otsu
 from .marks import Marks
@@ -64,9 +64,8 @@ class Lighting:
 
     def smoothed(self, grey: Bytes) -> Fine:
         first, second = self.blur
-        total = box_sum(grey.astype(np.uint16), first)
-        total = box_sum(total.astype(np.float32), second) * np.float32(FINE / (first * second) ** 2)
-        return (total + np.float32(1)).astype(np.uint16)
+        total = box_sum(box_sum(grey.astype(np.uint16), first).astype(np.float32), second)
+        return (total * np.float32(FINE / (first * second) ** 2) + np.float32(1)).astype(np.uint16)
 
     def paper_under(self, smooth: Fine, tile: Tile) -> Floats:
         """The paper's brightness at each pixel of a tile with its margin. Closing the picture
@@ -113,8 +112,8 @@ def measure_lighting(grey: Bytes, control: Control) -> Lighting:
     if not depth or not _split_depths(drops, lighting)[-1]:
         return lighting
     inks = [depths > cut for depths in rough]
-    edges = sum(np.count_nonzero(np.diff(ink, axis=axis)) for ink in inks for axis in (0, 1))
-    stroke = 2.5 * sum(map(np.count_nonzero, inks)) / max(edges, 1)
+    edges = sum(count_true(np.diff(ink, axis=axis)) for ink in inks for axis in (0, 1))
+    stroke = 2.5 * sum(map(count_true, inks)) / max(edges, 1)
     lighting = replace(lighting, stroke=min(stroke, WIDEST_STROKE), depth=depth)
     lighting = replace(lighting, surround=_surround(cells, lighting))
 
@@ -169,7 +168,7 @@ def _pixel_noise(grey: Bytes) -> float:
     if min(grey.shape) < 3:
         return 0
     residual = abs(np.diff(np.diff(grey.astype(np.int16), 2, 0), 2, 1))
-    return float(np.quantile(residual, 0.5, method="lower")) / (6 * 0.675)
+    return int(np.quantile(residual, 0.5, method="lower").item()) / (6 * 0.675)
 
 
 def _best_blur(grey: Bytes, noise: float) -> tuple[int, int]:
@@ -178,7 +177,7 @@ def _best_blur(grey: Bytes, noise: float) -> tuple[int, int]:
     values = with_margin(grey, None, 10, mirror=True).astype(np.float32)
     broad = without_margin(blur_of_others(values, BLURS[-1]), 10)
     telling = abs(broad - np.quantile(broad, 0.5, method="lower")) > 0.3 * noise
-    if not 500 < np.count_nonzero(telling) < 0.4 * telling.size:
+    if not 500 < count_true(telling) < 0.4 * telling.size:
         telling[:] = True
     best, least = BLURS[0], math.inf
     for blur in BLURS:

@@ -17,7 +17,7 @@ CELL = 16
 
 
 def near(ink: Bytes, zoom: float = 1) -> Bits:
-    """The pixels that are as close to some ink as a dot is to its letter, at `zoom` times 300 dpi."""
+    """The pixels as close to ink as a dot is to its letter, at `zoom` times 300 dpi."""
     return box_max(ink, 2 * round(12 * zoom) + 1) > 0
 
 
@@ -45,7 +45,7 @@ class Marks:
         return plane.reshape(-1).take(self.places)
 
     def at_middle(self, plane: NDArray[Any]) -> NDArray[Any]:
-        return plane[self.row, self.column]  # type: ignore[no-any-return]
+        return plane[self.row, self.column]
 
     def mean(self, by_pixel: NDArray[Any]) -> NDArray[np.float64]:
         return np.bincount(self.numbers, by_pixel, len(self.area)) / self.area

@@ -52,10 +52,18 @@ class Reader:
 
 
 class Network:
-    """The taps must be the same set in every view. Places index the first plane, flattened."""
+    """If `symmetric`, the taps must be the same set in every view; if not, all views are alike.
+
+    Places index the first plane, flattened."""
 
     def __init__(
-        self, taps: Iterable[Tap], layers: tuple[int, int], seed: int, control: Control
+        self,
+        taps: Iterable[Tap],
+        layers: tuple[int, int],
+        seed: int,
+        control: Control,
+        *,
+        symmetric: bool = True,
     ) -> None:
         self._taps, self._layers, self._control = sorted(taps), layers, control
         # At least one input is spare, and acts as the first layer's bias.
@@ -65,7 +73,7 @@ class Network:
         self._shift[: len(self._taps) + 1] = [*(-t.centre / t.spread for t in self._taps), 1]
         self._order = np.tile(np.arange(inputs, dtype=np.int32), (VIEWS, 1))
         position = {tap[:3]: k for k, tap in enumerate(self._taps)}
-        for view in range(VIEWS):
+        for view in range(VIEWS if symmetric else 1):
             self._order[view, : len(position)] = [position[_seen(t, view)] for t in self._taps]
         self._randomness = [Randomness(seed, Stream.FITTING, copy) for copy in range(COPIES)]
         self._state = self._initial_state(inputs)

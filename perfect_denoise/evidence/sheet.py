@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Bits, Bytes, Places
+from ..arrays import Bits, Bytes, Places, count_true
 from ..control import Control
 from ..seeds import Randomness
 from .network import Examples
@@ -38,8 +38,8 @@ def strokes_in(ink: Bits) -> Callable[[Tile], float]:
             whole = lines[:, : lines.shape[1] // 8 * 8]
             eights = np.packbits(whole, 1)
             runs = [
-                runs[0] + np.count_nonzero(eights == 0),
-                runs[1] + np.count_nonzero(eights == 255),
+                runs[0] + count_true(eights == 0),
+                runs[1] + count_true(eights == 255),
             ]
         return min(runs)
 
@@ -61,7 +61,7 @@ class Sheet:
         self.planes = np.zeros(size, np.uint8)
 
     def fill(self, put_tile: Callable[[int], list[Places]], control: Control) -> list[Places]:
-        """Call a function that puts each tile by its number, and join the places that it returns."""
+        """Have each tile put by its number, and join the pools of places that come back."""
         pools = zip(*control.map(put_tile, range(len(self.tiles))), strict=True)
         return [np.concatenate(pool) for pool in pools]
 

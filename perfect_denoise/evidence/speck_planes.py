@@ -1,16 +1,22 @@
 """What the speck network is shown: the ink round a pixel, the size and shape of its mark, the
-large marks nearby, and how dense the dirt is there."""
+large marks nearby and along its line of text, and how dense the dirt is there."""
 
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..arrays import Bytes
 from .marks import Marks
 from .network import Tap, disc, ring
-from .windows import box_sum
+from .windows import box_sum, line_sum
 
-INK, INK_3, AREA, HEIGHT, WIDTH, THICKNESS, FILL, LARGE_7, LARGE_21, COVER = PLANES = range(10)
+INK, INK_3, AREA, HEIGHT, WIDTH, THICKNESS, FILL, LARGE_7, LARGE_21, COVER, LINE = PLANES = range(
+    11
+)
+
+
+LINE_ROWS = (1, 2, 4, 6, 9, 13)
 
 
 def taps(zoom: float) -> list[Tap]:
@@ -20,6 +26,7 @@ def taps(zoom: float) -> list[Tap]:
         *(Tap(INK_3, y, x, 2.7, 6.5) for y, x in ring(6, 3)),
         *(Tap(LARGE_7, step * y, step * x, 10, 25) for y in range(-2, 3) for x in range(-2, 3)),
         *(Tap(LARGE_21, y, x, 30, 50) for y, x in [(0, 0), *ring(26, 26)]),
+        *(Tap(LINE, round(y * zoom), 0, 25, 25) for y in (0, *LINE_ROWS, *(-y for y in LINE_ROWS))),
         Tap(AREA, 0, 0, 100, 20),
         Tap(HEIGHT, 0, 0, 12, 5),
         Tap(WIDTH, 0, 0, 12, 5),
@@ -33,11 +40,15 @@ def taps(zoom: float) -> list[Tap]:
 REACH, MARGIN = 27, 40
 
 LOG_AREA = np.array([0, *(round(16 * math.log2(area)) for area in range(1, 1025))], np.uint8)
-# The COVER plane holds this many times the root of the share of a 45x45 box under specks.
-COVER_SCALE = 400
-ROOT_COVER = np.minimum(np.rint(COVER_SCALE * np.sqrt(np.arange(2026) / 2025)), 255).astype(
-    np.uint8
+COVER_BOX = 45 * 45
+ROOT_COVER = (
+    (400 * np.sqrt(np.arange(COVER_BOX + 1) / COVER_BOX)).round().clip(0, 255).astype(np.uint8)
 )
+
+
+def cover_under(marks: Marks, specks: Bytes) -> NDArray[np.uint16]:
+    """By pixel: how much of the COVER_BOX round it is under specks."""
+    return marks.under(box_sum(box_sum(box_sum(specks, 3), 5, 3).astype(np.uint16), 3, 15))
 
 
 def speck_planes(marks: Marks, largest: int, specks: Bytes) -> Bytes:
@@ -53,8 +64,9 @@ def speck_planes(marks: Marks, largest: int, specks: Bytes) -> Bytes:
     }
     for plane, values in of_marks.items():
         planes[plane].reshape(-1)[marks.places] = values.astype(np.uint8)[marks.numbers]
-    planes[LARGE_7] = box_sum(marks.paint(marks.area > largest), 7)
+    large = marks.paint(marks.area > largest)
+    planes[LARGE_7] = box_sum(large, 7)
+    planes[LINE] = line_sum(line_sum(large, 15, 1), 15, 15)
     planes[LARGE_21] = box_sum(planes[LARGE_7] >> 1, 3, 7)
-    cover = box_sum(box_sum(box_sum(specks, 3), 5, 3).astype(np.uint16), 3, 15)
-    planes[COVER].reshape(-1)[marks.places] = ROOT_COVER[marks.under(cover)]
+    planes[COVER].reshape(-1)[marks.places] = ROOT_COVER[cover_under(marks, specks)]
     return planes

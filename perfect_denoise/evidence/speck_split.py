@@ -8,7 +8,7 @@ from ..arrays import Bits, Bytes, Floats
 from .field import levels_for
 from .marks import Marks, near
 from .network import Network
-from .speck_planes import COVER, COVER_SCALE, INK_3, REACH, speck_planes
+from .speck_planes import COVER_BOX, INK_3, REACH, cover_under, speck_planes
 from .survey import Sizes
 from .windows import without_margin
 
@@ -20,7 +20,7 @@ SOLID_AREA = 1000
 SURE = 8
 # Losing a dot or a letter costs a reader more than a speck left behind, so likely content has its
 # log-odds raised toward AIM, by at most these amounts. The favour halves at a cover of FADE.
-AIM, FAVOUR, BROKEN_FAVOUR, FADE = 2, 4, 5, 0.1
+AIM, FAVOUR, BROKEN_FAVOUR, FADE = 2, 4, 5, 0.05
 
 
 def needs_judging(marks: Marks, planes: Bytes) -> Bits:
@@ -35,8 +35,8 @@ class Split:
         marks = self.marks = Marks(ink)
         self.sizes, largest = sizes, sizes.largest_speck
         is_small = (marks.area <= largest) & ~marks.patterned
-        self._planes = speck_planes(marks, largest, marks.paint(is_small))
-        self._cover = (marks.mean(marks.under(self._planes[COVER])) / COVER_SCALE) ** 2
+        self._specks = marks.paint(is_small)
+        self._cover = marks.mean(cover_under(marks, self._specks)) / COVER_BOX
         enough = largest + RUNNING_TOGETHER * self._cover
 
         sizeable = marks.area >= sizes.smallest_dot
@@ -80,10 +80,11 @@ class Split:
 
     def _log_odds(self, network: Network) -> Floats:
         marks = self.marks
+        planes = speck_planes(marks, self.sizes.largest_speck, self._specks)
         in_reach = np.zeros(marks.ink.shape, np.bool_)
         without_margin(in_reach, REACH)[:] = True
-        judged = marks.under(in_reach) & ~self._kept & needs_judging(marks, self._planes)
+        judged = marks.under(in_reach) & ~self._kept & needs_judging(marks, planes)
         is_content = self._trusted[marks.numbers] | self._kept
         log_odds = np.where(is_content, np.float32(SURE), np.float32(-SURE))
-        log_odds[judged] = network.predict(self._planes, marks.places[judged])
+        log_odds[judged] = network.predict(planes, marks.places[judged])
         return log_odds

@@ -20,9 +20,9 @@ from .speck_split import Split, needs_judging
 from .survey import Sizes
 from .windows import Tile, ink_with_margin, places_of, tiles, without_margin
 
-BETA = 0.4
+BETA = 0.7
 LAYERS = (48, 16)
-STUDIED_PIXELS = 3_000_000
+STUDIED_PIXELS = 2_000_000
 LEARNING_RATE = 0.008
 # For each round: its examples, and the log-odds that a small mark then needs to count as content.
 # The first split leaves dirt in the content, which flatters every mark, so the bar starts high.
@@ -31,13 +31,16 @@ ROUNDS = ((400_000, 0.5), (400_000, 0.0), (700_000, None))
 PLENTY_OF_INK = 30_000
 # Dots are few, and so are shown more often than their share.
 EXAMPLES_A_DOT = 6
+# Layers make up for the specks that touched content and could not be lifted, and give practice at
+# the densest patches.
+DIRT_LAYERS = 3
 
 
 def learn_specks(
     ink: Bits, colour: bool, sizes: Sizes, strength: float, seed: int, control: Control
 ) -> Bytes:
     """The levels of belief that each pixel is black, on a page with specks of this colour."""
-    network = Network(taps(sizes.zoom), LAYERS, seed, control)
+    network = Network(taps(sizes.zoom), LAYERS, seed, control, symmetric=False)
     sheet = Sheet(ink, planes=len(PLANES) + 1, margin=MARGIN, pixels=STUDIED_PIXELS)
 
     def split_of(tile: Tile) -> Split:
@@ -50,15 +53,17 @@ def learn_specks(
         examples = mixed_examples(judged, dots, EXAMPLES_A_DOT, sheet.planes[-1])
         rates = LEARNING_RATE, 0 if bar is None else LEARNING_RATE / 4
         if len(judged):
-            network.train(sheet.planes, examples, int(count * effort), rates=rates, views=1)
+            network.train(sheet.planes, examples, int(count * effort), rates=rates)
         if bar is not None:
             control.map(partial(Split.revise, network=network, bar=bar), splits)
 
+    studied = sheet.tiles
     caution = max(0, 1 - sum(split.sturdy_ink for split in splits) / PLENTY_OF_INK)
+    del sheet, examples
     levels = np.empty(ink.shape, np.uint8)
 
     def fill(tile: Tile) -> None:
-        split = splits[sheet.tiles.index(tile)] if tile in sheet.tiles else split_of(tile)
+        split = splits[studied.index(tile)] if tile in studied else split_of(tile)
         found = without_margin(split.levels(network, strength, caution), MARGIN)
         levels[tile] = found if colour else TOP_LEVEL - found
 
@@ -74,9 +79,9 @@ def _soil(sheet: Sheet, splits: list[Split], seed: int, round: int, tile: int) -
     full = [split for split in splits if 10 * split.sturdy_ink >= most]
     content, (largest, smallest_dot, _) = full[tile % len(full)].content, splits[tile].sizes
     randomness = Randomness(seed, Stream.PRACTICE, round << 32 | tile)
-    # Two layers make up for the specks that touched content, and so could not be lifted.
-    dirt = _moved_dirt(splits, content.shape, randomness)
-    dirt = dirt | _moved_dirt(splits, content.shape, randomness)
+    dirt = np.zeros_like(content)
+    for _ in range(DIRT_LAYERS):
+        dirt |= _moved_dirt(splits, content.shape, randomness)
     marks = Marks(content | dirt)
     # The cover is of the moved dirt alone. Counting what is left in the content too would teach
     # that specks at the page's true density are never dirt.

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bits, Places
+from ..arrays import Bits, Places, count_true
 from ..control import Control
 from .marks import Marks, near
 from .sheet import chosen_tiles
@@ -103,8 +103,8 @@ def _look(marks: Marks) -> _Sighting:
         marks.area[loose],
         marks.area[marks.lettering],
         marks.area,
-        np.count_nonzero(small),
-        np.count_nonzero(without_margin(is_open, MARGIN)),
-        np.count_nonzero(marks.patterned),
+        count_true(small),
+        count_true(without_margin(is_open, MARGIN)),
+        count_true(marks.patterned),
         len(np.unique(marks.row[loose] // CELL << 16 | marks.column[loose] // CELL)),
     )

@@ -18,12 +18,16 @@ def box_sum(image: Image, size: int, step: int = 1) -> Image:
 
     The rows are treated as one long line, so the image needs a margin as wide as the box reaches.
     """
-    total = image.reshape(-1)
-    for stride in (step, step * image.shape[1]):
-        line, total = total, total.copy()
-        for shift in range(stride, stride * (size // 2) + 1, stride):
-            total[shift:] += line[:-shift]
-            total[:-shift] += line[shift:]
+    return line_sum(line_sum(image, size, step), size, step * image.shape[1])
+
+
+def line_sum(image: Image, size: int, stride: int) -> Image:
+    """Sum over `size` points that are `stride` apart in the flattened image."""
+    line = image.reshape(-1)
+    total = line.copy()
+    for shift in range(stride, stride * (size // 2) + 1, stride):
+        total[shift:] += line[:-shift]
+        total[:-shift] += line[shift:]
     return total.reshape(image.shape)  # type: ignore[return-value]
 
 
@@ -85,7 +89,7 @@ def without_margin(image: Image, margin: int) -> Image:
 
 
 def scattered(total: int, wanted: int) -> list[int]:
-    """Numbers below `total`. Steps of the golden ratio fall into no pattern with a page's columns."""
+    """Numbers below `total`. Steps of the golden ratio keep out of step with a page's grid."""
     return sorted(sorted(range(total), key=lambda n: n * 0.6180339887 % 1)[:wanted])
 
 

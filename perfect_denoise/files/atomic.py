@@ -38,7 +38,7 @@ class Draft:
         self.file.flush()
         self.file.seek(0)
         if self._target is None:
-            with open(self.path or 1, "wb", closefd=bool(self.path)) as stream:  # noqa: PTH123
+            with open(self.path or 1, "wb", closefd=bool(self.path)) as stream:
                 shutil.copyfileobj(self.file, stream)
             return
         self._target.parent.mkdir(parents=True, exist_ok=True)
@@ -54,7 +54,7 @@ class Draft:
 
 
 def _unnamed_file(folder: Path | None) -> IO[bytes]:
-    """Linux can give such a file a name later. Elsewhere, and on some file systems, it is copied."""
+    """Linux can give such a file a name later. Where it cannot, the file is copied."""
     if folder and hasattr(os, "O_TMPFILE"):
         with suppress(OSError):
             return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_RDWR, 0o666), "w+b")

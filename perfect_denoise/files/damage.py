@@ -20,7 +20,7 @@ _STDERR_LOCK = threading.Lock()
 
 
 def count_frames(image: Image.Image) -> int:
-    """A TIFF that is cut off within its tags only draws a warning, and seems to have fewer pages."""
+    """A TIFF cut off within its tags only draws a warning, and seems to have fewer pages."""
     with warnings.catch_warnings():
         if image.format == "TIFF":
             warnings.filterwarnings("error", "(Possibly c|C)orrupt EXIF|Truncated File")

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from ..arrays import bands
+from ..arrays import bands, is_mostly_black
 from ..tones import LABEL_LIMIT, Picture, as_picture
 
 PHOTOMETRIC, SAMPLE_FORMAT = 262, 339
@@ -68,5 +68,5 @@ def _ink_of_equal_lightness(image: Image.Image, is_dark: bool) -> Picture:
         values = np.asarray(channels.getchannel(name))
         if int(values.max()) - int(values.min()) > LABEL_LIMIT:
             ink = values > (int(values.min()) + int(values.max())) // 2
-            return ~ink if 2 * np.count_nonzero(ink) > ink.size else ink
+            return ~ink if is_mostly_black(ink) else ink
     return np.full(alpha.shape, is_dark)

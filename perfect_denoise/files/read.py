@@ -59,7 +59,7 @@ def open_document(name: str, max_pixels: int = DEFAULT_MAX_PIXELS) -> Iterator["
     with ExitStack() as stack:
         with _naming_the_cause():
             source = 0 if name == STANDARD_STREAM else Path(name)
-            file: IO[bytes] = stack.enter_context(open(source, "rb", closefd=source != 0))  # noqa: PTH123, SIM115
+            file: IO[bytes] = stack.enter_context(open(source, "rb", closefd=source != 0))
             if not file.seekable() or file.tell():
                 pipe, file = file, stack.enter_context(tempfile.TemporaryFile())
                 shutil.copyfileobj(pipe, file)
@@ -80,7 +80,7 @@ class Document:
     def sha256(self) -> str:
         with _naming_the_cause():
             self.file.seek(0)
-            return hashlib.file_digest(self.file, "sha256").hexdigest()  # type: ignore[arg-type]
+            return hashlib.file_digest(self.file, "sha256").hexdigest()  # type: ignore[call-overload]
 
     @cached_property
     def page_pixels(self) -> list[int]:

@@ -7,7 +7,7 @@ from typing import IO
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from ..arrays import Bits, Bytes
+from ..arrays import Bits, Bytes, count_true
 from ..sampling.film import BOTTOM_BLACK, TOP_BLACK, UNDECIDED, Camera, Cycle
 from .maps import REMOVED
 
@@ -42,7 +42,7 @@ class Animation:
         )
 
     def _frames(self, cycle: Cycle, step: int) -> Iterator[tuple[Image.Image, int]]:
-        undecided = [np.count_nonzero(frame & UNDECIDED) for frame in cycle.frames]
+        undecided = [count_true(frame & UNDECIDED) for frame in cycle.frames]
         last, coalesces = len(cycle.times) - 1, cycle is self.cycles[-1]
         for i in [*range(0, last, step), last]:
             size = GAP + 4 * self._column, HEADING + self._height + CURVE + 2 * GAP
