@@ -168,7 +168,7 @@ def _pixel_noise(grey: Bytes) -> float:
     if min(grey.shape) < 3:
         return 0
     residual = abs(np.diff(np.diff(grey.astype(np.int16), 2, 0), 2, 1))
-    return int(np.quantile(residual, 0.5, method="lower").item()) / (6 * 0.675)
+    return float(np.quantile(residual.astype(np.float32), 0.5, method="lower")) / (6 * 0.675)
 
 
 def _best_blur(grey: Bytes, noise: float) -> tuple[int, int]:

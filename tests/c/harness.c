@@ -1,0 +1,98 @@
+/* Runs all the C code on awkward sizes, for the sanitizers. Prints one checksum for each kernel. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "chains.h"
+#include "cpu.h"
+#include "marginals.h"
+#include "network.h"
+#include "philox.h"
+
+static uint64_t checksum;
+static const uint8_t never = 0;
+
+static void mix(const void *data, size_t size) {
+    for (size_t i = 0; i < size; i++) checksum = checksum * 1000003 + ((const uint8_t *)data)[i];
+}
+
+static uint8_t *random_bytes(size_t count, int limit) {
+    uint8_t *bytes = malloc(count);
+    for (size_t i = 0; i < count; i++) bytes[i] = philox(1, i, count, 0).first % limit;
+    return bytes;
+}
+
+static void run_chains(int kernel, int height, int width, int periodic, int by_strips) {
+    size_t pixels = (size_t)height * width;
+    uint8_t *levels = random_bytes(pixels, LEVELS), *black = malloc(pixels);
+    double field[LEVELS];
+    for (int level = 0; level < LEVELS; level++) field[level] = (level - 63) / 32.0;
+    Lattice *lattice = lattice_new(levels, height, width, field, LEVELS, 1.3, periodic, kernel, 2);
+    Chains *chains = chains_new(lattice, by_strips, 2);
+
+    const int64_t times[2] = {1, 0};
+    Film film = {2, (height + 1) / 2, (width + 1) / 2, 2, 1, times, NULL};
+    film.frames = calloc(2, (size_t)film.height * film.width);
+    /* The small sizes go back far enough to reach the widest strips. */
+    Past past = {pixels < 200 ? 66 : 6, 2, {1, 2, 3, 4, 5, 6, 7}, &never, film};
+    chains_reset(chains);
+    chains_run(chains, &past);
+    mix(film.frames, 2 * (size_t)film.height * film.width);
+    past.film = (Film){0};
+    past.sweeps++;
+    chains_run(chains, &past);
+    lattice_unpack(lattice, chains->bounds, black, 2);
+    mix(black, pixels);
+
+    const Spins *draws[1] = {chains->bounds};
+    Continuation job = {lattice, draws, past.seeds, 1, 3, &never, calloc(pixels, sizeof(float))};
+    add_marginals(&job, 2);
+    mix(job.sum, pixels * sizeof(float));
+
+    chains_free(chains);
+    lattice_free(lattice);
+    free(job.sum);
+    free(film.frames);
+    free(levels);
+    free(black);
+}
+
+static void run_network(int kernel) {
+    enum { INPUTS = 32, COUNT = 3 * BATCH + 5 };
+    float scale[INPUTS], shift[INPUTS], log_odds[COUNT];
+    int32_t order[VIEWS * INPUTS], places[COUNT];
+    for (int k = 0; k < INPUTS; k++) scale[k] = 0.01f, shift[k] = -1;
+    for (int k = 0; k < VIEWS * INPUTS; k++) order[k] = (k + k / INPUTS) % INPUTS;
+    for (int i = 0; i < COUNT; i++) places[i] = 20 + i;
+    const Run runs[3] = {{-20, 16}, {0, 1}, {5, 14}};
+    uint8_t *bytes = random_bytes(20 + COUNT + 4 + LONGEST_RUN, 256), *labels = random_bytes(COUNT, 2);
+    Network net = {INPUTS, 48, 16, kernel, NULL, bytes, runs, 3, scale, shift, order};
+    int count = weight_count(&net);
+    float *state = net.weights = calloc(3 * count, sizeof(float));
+    for (int i = 0; i < count; i++) state[i] = (float)unit_interval(philox(2, i, 0, 0).first) - 0.5f;
+    Lesson lesson = {places, labels, COUNT, VIEWS, 0.1f, 0.05f, 0.01f, 0, 0.03f,
+                     state + count, state + 2 * count};
+    network_train(&net, &lesson);
+    network_predict(&net, places, COUNT, 3, log_odds);
+    mix(log_odds, sizeof log_odds);
+    free(state);
+    free(bytes);
+    free(labels);
+}
+
+int main(void) {
+    Random known = philox(0x299F31D0A4093822, 0x243F6A88, 0x13198A2E85A308D3, 0x03707344);
+    if (known.first != 0x94FDCCEBD16CFE09 || known.second != 0x24126EA15001E420) return 1;
+
+    const int sizes[][2] = {{1, 1},   {1, 17},  {33, 1},  {3, 3},   {11, 12}, {15, 16},
+                            {16, 33}, {49, 47}, {3, 513}, {530, 5}, {20, 401}};
+    for (int kernel = 0; kernel <= best_kernel(); kernel++) {
+        checksum = 0;
+        for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++)
+            for (int periodic = 0; periodic <= (sizes[i][0] >= 3 && sizes[i][1] >= 3); periodic++)
+                for (int by_strips = 0; by_strips <= 1; by_strips++)
+                    run_chains(kernel, sizes[i][0], sizes[i][1], periodic, by_strips);
+        run_network(kernel);
+        printf("%016llx\n", (unsigned long long)checksum);
+    }
+    return 0;
+}

@@ -1,0 +1,79 @@
+"""What the tests share."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageSequence
+
+from perfect_denoise.control import Control
+from perfect_denoise.model import Model
+from perfect_denoise.sampling.exact import ExactSampler
+
+FILES = Path(__file__).parent / "files"
+COMMAND = [sys.executable, "-m", "perfect_denoise"]
+
+
+def run(*words, code=0, stdin=b"", **options):
+    """Run the command. It must exit with `code`, be silent on success, and show no traceback."""
+    done = subprocess.run(
+        [*COMMAND, *map(str, words)], input=stdin, capture_output=True, timeout=120, **options
+    )
+    assert done.returncode == code, done.stderr.decode()
+    assert b"Traceback" not in done.stderr
+    assert bool(done.stderr) == bool(code)
+    return done
+
+
+def complaint(*words, code, **options):
+    """The one line that a failing command prints."""
+    (line,) = run(*words, code=code, **options).stderr.decode().splitlines()
+    return line
+
+
+def records(path):
+    return [json.loads(line) for line in Path(path).read_text().splitlines()]
+
+
+def save(path, picture, **options):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(~picture if picture.dtype == bool else picture).save(path, **options)
+    return path
+
+
+def load_pages(file):
+    with Image.open(file) as image:
+        return [np.asarray(page.convert("L")) < 128 for page in ImageSequence.Iterator(image)]
+
+
+def load(file):
+    (page,) = load_pages(file)
+    return page
+
+
+def listing(folder):
+    return sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file())
+
+
+def flip(ink, rate, seed=0):
+    return ink ^ (np.random.default_rng(seed).random(ink.shape) < rate)
+
+
+def wrong(result, truth):
+    return np.count_nonzero(result != truth)
+
+
+def model_of(beta, field, periodic=False):
+    values, levels = np.unique(field, return_inverse=True)
+    levels = levels.reshape(field.shape).astype(np.uint8)
+    return Model(beta, levels, tuple(values.tolist()), "periodic" if periodic else "free")
+
+
+def sampler_of(beta, field, periodic=False, *, threads=2, seed=1, **options):
+    return ExactSampler(model_of(beta, field, periodic), Control(threads), seed=seed, **options)
+
+
+def draws_of(sampler, count):
+    return np.concatenate(list(sampler.draws(count)))

@@ -1,0 +1,137 @@
+"""Toner specks: making them, finding them, and sparing what only looks like them."""
+
+import drawings
+import numpy as np
+import pytest
+from helpers import flip, wrong
+from scipy import ndimage
+
+from perfect_denoise import corrupt, denoise
+from perfect_denoise.evidence.marks import Marks
+
+TEXT = drawings.text(1100, 900, margin=90, seed=1)
+
+
+def label(ink):
+    labels, _ = ndimage.label(ink, np.ones((3, 3)))
+    return labels, np.bincount(labels.ravel())[1:]
+
+
+def dirty(ink, cover=0.02):
+    return corrupt(ink, noise="specks", cover=cover, seed=1).image
+
+
+def dots_kept(truth, result, largest=50):
+    labels, areas = label(truth)
+    kept = np.bincount(labels.ravel(), result.ravel())[1:]
+    return np.mean((2 * kept > areas)[areas <= largest])
+
+
+def best_size_filter(noisy, truth):
+    labels, areas = label(noisy)
+    return min(wrong(np.r_[0, areas][labels] > most, truth) for most in (4, 8, 20, 40, 80))
+
+
+def leaders():
+    ink = TEXT.copy()
+    ink[400:500, 300:1000] = False
+    y, x = np.mgrid[:100, :700]
+    ink[400:500, 300:1000] = np.hypot(y % 50 - 25, x % 14 - 7) < 2.3
+    return ink
+
+
+@pytest.mark.parametrize("density", [0, 0.1, 0.45, 1])
+def test_marks_are_the_connected_components(density):
+    ink = np.random.default_rng(0).random((70, 93)) < density
+    marks, (labels, areas) = Marks(ink.view(np.uint8)), label(ink)
+    assert (marks.numbers + 1 == labels[ink]).all()
+    assert (marks.area == areas).all()
+    boxes = [
+        (rows.stop - rows.start, across.stop - across.start)
+        for rows, across in ndimage.find_objects(labels)
+    ]
+    assert list(zip(marks.height, marks.width, strict=True)) == boxes
+
+
+def test_made_specks_have_the_sizes_and_patchiness_of_real_ones():
+    specks = dirty(np.zeros((2000, 2000), bool))
+    _, areas = label(specks)
+    assert specks.mean() == pytest.approx(0.02, rel=0.1)
+    assert np.mean(areas > 1) == pytest.approx(0.81, abs=0.03)
+    assert areas[(areas >= 5) & (areas <= 32)].sum() / areas.sum() == pytest.approx(0.77, abs=0.06)
+    cover = specks.reshape(20, 100, 20, 100).mean((1, 3))
+    assert 20 < np.quantile(cover, 0.99) / np.quantile(cover, 0.01) < 120
+    _, holes = label(~dirty(np.ones((2000, 2000), bool)))
+    assert len(areas) / len(holes) == pytest.approx(19, rel=0.25)
+
+
+@pytest.mark.parametrize("inverted", [False, True])
+def test_beats_a_tuned_size_filter_and_keeps_the_dots(inverted):
+    noisy = dirty(TEXT)
+    result = denoise(noisy ^ inverted)
+    image = result.image ^ inverted
+    assert result.statistics.model == "specks"
+    assert wrong(image, TEXT) < 0.85 * best_size_filter(noisy, TEXT)
+    assert dots_kept(TEXT, image) > 0.8
+
+
+def test_dirt_that_touches_letters_is_removed_too():
+    noisy = dirty(TEXT)
+    labels, _ = label(noisy)
+    touching = np.isin(labels, labels[TEXT & noisy]) & noisy & ~TEXT
+    assert denoise(noisy).image[touching].mean() < 0.7
+
+
+@pytest.mark.parametrize(("size", "zoom"), [(20, 1), (80, 2)])
+def test_other_resolutions(size, zoom):
+    truth = drawings.text(800 * zoom, 600 * zoom, size, margin=70 * zoom, seed=1)
+    specks = dirty(np.zeros((600, 800), bool), 0.01).repeat(zoom, 0).repeat(zoom, 1)
+    result = denoise(truth | specks).image
+    assert wrong(result, truth) < 0.5 * wrong(truth | specks, truth)
+    assert dots_kept(truth, result, size**2 // 32) > 0.6
+
+
+def test_flips_and_specks_together():
+    noisy = flip(dirty(TEXT), 0.03)
+    result = denoise(noisy)
+    assert result.statistics.model == "flips+specks"
+    assert wrong(result.image, TEXT) < 0.5 * wrong(dirty(TEXT), TEXT)
+
+
+def test_leaders_and_halftones_survive_on_a_dirty_page():
+    truth = leaders()
+    truth[520:840, 500:980] = drawings.halftone()
+    result = denoise(dirty(truth))
+    assert result.statistics.model == "specks"
+    assert dots_kept(truth[400:500, 300:1000], result.image[400:500, 300:1000]) > 0.95
+    picture = np.s_[520:840, 500:980]
+    assert result.image[picture][truth[picture]].mean() > 0.98
+
+
+def one_line():
+    ink = np.zeros((1600, 1300), bool)
+    ink[700:780, 200:1000] = drawings.text(800, 80)
+    return ink
+
+
+def test_one_line_survives_on_a_dirty_page():
+    result = denoise(dirty(one_line())).image
+    assert result[one_line()].mean() > 0.95
+    assert result[~one_line()].mean() < 0.001
+
+
+def blobs():
+    return ndimage.gaussian_filter(np.random.default_rng(0).normal(size=(700, 700)), 4) > 0.12
+
+
+def faint_type():
+    return TEXT & (
+        ndimage.gaussian_filter(np.random.default_rng(0).normal(size=TEXT.shape), 1.5) > 0
+    )
+
+
+@pytest.mark.parametrize(
+    "make", [leaders, one_line, blobs, faint_type, lambda: drawings.halftone(900, 700, 11)]
+)
+def test_what_only_looks_like_dirt_is_left_alone(make):
+    assert wrong(denoise(make()).image, make()) <= 0.002 * make().sum()
