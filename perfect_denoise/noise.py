@@ -12,9 +12,9 @@ DEFAULT_FLIP_RATE = 0.1
 DEFAULT_SIGMA = 0.5
 DEFAULT_COVER = 0.03
 
-# Measured on 300 dpi scans: the largest area in each class of speck, and the class's share of them.
-# A fifth are lone pixels, and three quarters of the ink is in specks of 5 to 32.
-SPECK_SIZES = {1: 0.19, 2: 0.12, 4: 0.215, 8: 0.245, 16: 0.16, 32: 0.058, 64: 0.011, 110: 0.001}
+# The largest area in each class of speck, and the class's share of them. As on real 300 dpi scans,
+# a fifth are lone pixels, and three quarters of the ink is in specks of 5 to 32.
+SPECK_SIZES = {1: 0.185, 2: 0.1, 4: 0.19, 8: 0.28, 16: 0.19, 32: 0.05, 64: 0.004, 110: 0.001}
 HOLES_A_SPECK = 1 / 19
 # The density varies smoothly between points this far apart, and by up to this factor.
 PATCH_SIZE, DENSITY_RANGE = 160, 60

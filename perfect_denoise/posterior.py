@@ -102,7 +102,9 @@ class Posterior:
 
         def decide(rows: slice) -> tuple[int, float]:
             chance = probability[rows]
-            image[rows] = (chance > 0.5) | (chance == 0.5) & observed[rows]
+            # A tie goes to the observed colour, and the probability is made to agree.
+            chance[(chance == 0.5) & observed[rows]] = np.nextafter(np.float32(0.5), np.float32(1))
+            image[rows] = chance > 0.5
             doubt = np.minimum(chance, 1 - chance).sum(dtype=np.float64)
             return count_true(image[rows] != observed[rows]), float(doubt)
 

@@ -63,7 +63,8 @@ def test_probabilities_are_calibrated(cleaned):
 
 
 def test_inverting_the_input_inverts_the_result(cleaned):
-    assert wrong(denoise(~NOISY).image, ~cleaned.image) < 0.1 * wrong(cleaned.image, TEXT)
+    by_another_seed = wrong(denoise(NOISY, seed=1).image, cleaned.image)
+    assert wrong(denoise(~NOISY).image, ~cleaned.image) < by_another_seed
 
 
 def test_sample_uses_the_model_that_denoise_fits(cleaned):
@@ -164,6 +165,13 @@ def test_missing_pixels_are_filled_from_their_surroundings(image, options):
         ruined = np.where(mask, np.array(ruin).astype(image.dtype), image)
         filled = denoise(ruined, missing=mask, **options).image
         assert wrong(filled[mask], TEXT[mask]) < 0.45 * TEXT[mask].sum()
+
+
+def test_a_wide_gap_is_filled_smoothly():
+    truth = np.hypot(*np.mgrid[-300:300, -300:300]) < 250
+    gap = np.zeros_like(truth)
+    gap[100:500, 230:370] = gap[280:310] = True
+    assert wrong(denoise(truth & ~gap, missing=gap).image, truth) < 0.01 * gap.sum()
 
 
 def test_a_mask_of_another_size_is_an_error():

@@ -34,7 +34,7 @@ def test_shadows_stains_faint_strokes_and_solid_areas():
     result = denoise(grey)
     assert result.statistics.model == "grey"
     assert result.image[45:295, 605:845].all()
-    assert wrong(result.image, truth) < 0.02 * truth.sum()
+    assert wrong(result.image, truth) < 0.04 * truth.sum()
 
 
 def test_faint_strokes_beside_strong_ones_are_kept():

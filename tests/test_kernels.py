@@ -120,7 +120,8 @@ def test_fitting_is_the_same_on_every_kernel_and_thread_count(monkeypatch, noise
 
 
 @pytest.mark.parametrize(
-    ("method", "digest"), [("heat-bath", "PIN1"), ("strips", "PIN2"), ("cluster", "PIN3")]
+    ("method", "digest"),
+    [("heat-bath", "e4bdc420f20f"), ("strips", "cb3d36afdcfb"), ("cluster", "dbfbc17962fc")],
 )
 def test_seeds_keep_their_draws(method, digest):
     """A change here changes users' results, and belongs in CHANGELOG.md."""

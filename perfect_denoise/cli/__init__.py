@@ -1,7 +1,5 @@
 """The command line."""
 
-import signal
-
 import click
 
 from ..errors import PerfectDenoiseError, UsageError
@@ -26,10 +24,4 @@ def run() -> int:
         complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except MemoryError:
         complain("out of memory")
-    except SystemExit as error:
-        # Click exits by itself only for a closed pipe, or for shell completion.
-        if isinstance(error.__context__, BrokenPipeError):
-            signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-            signal.raise_signal(signal.SIGPIPE)
-        raise
     return PerfectDenoiseError.exit_code

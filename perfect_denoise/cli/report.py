@@ -1,10 +1,11 @@
 """What the user is told: statistics records, error lines and, on a terminal, progress."""
 
 import os
+import signal
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,17 @@ def complain(message: str) -> None:
 def _printable(text: str) -> str:
     """A file name may hold line breaks, terminal escapes or bytes that are not text."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+@contextmanager
+def _ending_on_a_closed_pipe() -> Iterator[None]:
+    """Die as other filters do. The signal stays ignored until now, for the sake of the workers."""
+    try:
+        yield
+    except BrokenPipeError:
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGPIPE)
+        raise
 
 
 class Report:
@@ -58,7 +70,7 @@ class Report:
         """Report each record as it comes, and give the exit code."""
         files: Counter[str] = Counter()
         exit_codes, last, pages = set(), None, 0
-        with ExitStack() as stack:
+        with _ending_on_a_closed_pipe(), ExitStack() as stack:
             if self._bar is not None:
                 stack.callback(self._bar.close)
             for last in records:

@@ -17,7 +17,7 @@ from .grey import NOISY, fit_grey
 from .masks import Masks
 from .plain import fit_beta, made_quick, plain_model
 from .rates import LEAST_RATE, FlipRates
-from .specks import BETA as SPECK_BETA
+from .speck_split import BETA as SPECK_BETA
 from .specks import learn_specks
 from .survey import survey
 
@@ -39,6 +39,7 @@ class Fit:
 
 
 def fit(picture: Picture, options: Options, masks: Masks, seed: int, control: Control) -> Fit:
+    picture = masks.blanked(picture)
     fitted = _Fitter(as_ink(picture), options, masks, seed, control).fit(picture)
     model = masks.protected(replace(fitted.model, boundary=options.boundary), fitted.observed)
     if options.beta is None:
@@ -61,12 +62,12 @@ class _Fitter:
         is_plain = options.model == "auto" and options.beta is not None and not is_grey
         if is_plain or options.model == "ising":
             return self._plain()
-        filled = self.masks.fill(self.observed, self.seed, self.control)
         if is_grey or options.model == "grey":
-            fitted = self._grey(filled.grey(picture))
+            grey = picture.view(np.uint8) if is_grey else ~self.observed * np.uint8(255)
+            fitted = self._grey(grey)
         else:
-            fitted = self._two_tone(filled.ink)
-        return replace(fitted, model=filled.into(fitted.model))
+            fitted = self._two_tone(self.masks.guessed(self.observed))
+        return replace(fitted, model=self.masks.filled(fitted.model))
 
     def _plain(self) -> Fit:
         missing, strength = self.masks.missing, self.options.strength

@@ -21,11 +21,6 @@ def levels_for(log_odds: Floats) -> Bytes:
     return np.clip(log_odds * STEPS_A_UNIT + (EVEN + 0.5), 0, TOP_LEVEL).astype(np.uint8)
 
 
-def levels_for_chance(chance: Floats) -> Bytes:
-    between_levels = (2 + MEAN_SPIN[1:] + MEAN_SPIN[:-1]) / 4
-    return np.searchsorted(between_levels, chance).astype(np.uint8)
-
-
 def neighbour_spins(levels: Bytes, places: Places) -> Floats:
     """The sum of the mean spins of each place's four neighbours."""
     flat, width = levels.reshape(-1), levels.shape[1]

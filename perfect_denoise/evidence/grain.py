@@ -125,7 +125,7 @@ def _tone(grey: Bytes, ink: Bits, tile: Tile, depth: float) -> Floats:
         for plane in (values, dark)
     )
     paper = np.maximum(light / (9**4 + 1 - np.float32(depth) * inked), 1)
-    shade: Floats = without_margin(values, LIGHT_MARGIN).astype(np.float32) / paper
+    shade = np.divide(without_margin(values, LIGHT_MARGIN), paper, dtype=np.float32)
     return (1 - shade) / np.float32(depth) - np.float32(0.5)
 
 

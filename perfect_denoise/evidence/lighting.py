@@ -85,17 +85,19 @@ class Lighting:
 
 
 def measure_lighting(grey: Bytes, control: Control) -> Lighting:
-    sample = excerpt(grey, MEASURED_PIXELS // 4)
-    noise = _pixel_noise(sample)
-    lighting = Lighting(_best_blur(sample, noise), noise, 0)
+    lighting = Lighting(BLURS[0], _pixel_noise(excerpt(grey, MEASURED_PIXELS // 4)), 0)
     cells, darkest = _extremes_in_cells(grey, lighting, control)
-    lighting = replace(lighting, paper=float(np.quantile(cells, 0.98, method="lower")) / FINE)
 
     def contrast(tile: Tile) -> float:
         part = tuple(slice(side.start // CELL, -(-side.stop // CELL)) for side in tile)
         return float(np.sort((cells[part] - darkest[part]).ravel())[-20:].sum())
 
     measured = chosen_tiles(grey.shape, MEASURED_PIXELS, contrast)
+    blur = _best_blur(grey[measured[0]], lighting.noise)
+    if blur != lighting.blur:
+        lighting = replace(lighting, blur=blur)
+        cells, darkest = _extremes_in_cells(grey, lighting, control)
+    lighting = replace(lighting, paper=float(np.quantile(cells, 0.98, method="lower")) / FINE)
 
     def pieces(light: Lighting) -> list[tuple[Tile, Fine]]:
         return [

@@ -7,45 +7,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Bits, Bytes
-from ..control import Control
+from ..arrays import Bits
 from ..errors import UsageError
 from ..model import Model
-from ..sampling.exact import ExactSampler
-from ..seeds import Stream, derive_seed
 from ..tones import Picture, as_ink, as_picture
-from .field import levels_for_chance, with_levels
-from .plain import plain_model
-
-FILL_BETA, FILL_PHI, FILL_DRAWS = 1.2, 1.5, 8
-
-
-@dataclass(frozen=True)
-class Filled:
-    """An image with its gaps filled, and the levels of belief in the filling."""
-
-    ink: Bits
-    gaps: Bits | None = None
-    levels: Bytes | None = None
-
-    def grey(self, picture: Picture) -> Bytes:
-        """The picture in grey, with its gaps painted in its two mean tones."""
-        if picture.dtype == np.bool_:
-            return ~self.ink * np.uint8(255)
-        grey = picture.view(np.uint8)
-        if self.gaps is not None:
-            grey = grey.copy()
-            for colour in (self.ink, ~self.ink):
-                seen = grey[colour & ~self.gaps]
-                grey[colour & self.gaps] = seen.mean() if seen.size else 255
-        return grey
-
-    def into(self, model: Model) -> Model:
-        if self.gaps is None or self.levels is None:
-            return model
-        model = with_levels(model)
-        model.levels[self.gaps] = self.levels
-        return model
+from .field import EVEN, with_levels
+from .gaps import gap_levels
 
 
 @dataclass(frozen=True)
@@ -77,17 +44,30 @@ class Masks:
         model = model.with_field(self.protect & observed, math.inf)
         return model.with_field(self.protect & ~observed, -math.inf)
 
+    def blanked(self, picture: Picture) -> Picture:
+        """A grey picture with a usual value in its gaps, so that what was there sways nothing."""
+        if self.missing is None or picture.dtype == np.bool_:
+            return picture
+        grey = picture.view(np.uint8)
+        gaps = self.missing if self.protect is None else self.missing & ~self.protect
+        seen = grey[~gaps]
+        return np.where(gaps, np.uint8(np.median(seen) if seen.size else 255), grey)
+
     def without_evidence(self, model: Model) -> Model:
         return model if self.missing is None else model.with_field(self.missing, 0.0)
 
-    def fill(self, ink: Bits, seed: int, control: Control) -> Filled:
-        """Learned fields read a pixel's surroundings, and their coupling is too weak to carry a
-        colour across a gap. So gaps are filled first, by exact draws from the plain model."""
+    def guessed(self, ink: Bits) -> Bits:
+        """The image with its gaps roughly filled, for a network to read."""
         if self.missing is None:
-            return Filled(ink)
-        model = self.without_evidence(plain_model(ink, FILL_BETA, (-FILL_PHI, FILL_PHI)))
-        seed = derive_seed(seed, Stream.FITTING, epoch=2)
-        chance = ExactSampler(model, control, seed=seed).probability(FILL_DRAWS)[self.missing]
+            return ink
         filled = ink.copy()
-        filled[self.missing] = chance > 0.5
-        return Filled(filled, self.missing, levels_for_chance(chance))
+        filled[self.missing] = gap_levels(ink, self.missing) > EVEN
+        return filled
+
+    def filled(self, model: Model) -> Model:
+        """A learned model, with the field in its gaps taken from what it makes of their edges."""
+        if self.missing is None:
+            return model
+        model = with_levels(model)
+        model.levels[self.missing] = gap_levels(model.levels > EVEN, self.missing)
+        return model

@@ -71,7 +71,7 @@ def estimate_rates(ink: Bits, known: Bits | None = None) -> FlipRates:
     ink = excerpt(ink, EXCERPT_PIXELS, 64)
     known = None if known is None else excerpt(known, EXCERPT_PIXELS, 64)
     # Margins added after the noise have none. They are told from luck only if the noise is heavy.
-    as_bytes = with_margin(ink, None, BLANK_SIDE).view(np.uint8)
+    as_bytes = with_margin(ink, None, BLANK_SIDE, mirror=True).view(np.uint8)
     is_blank = box_min(as_bytes, BLANK_SIDE) == box_max(as_bytes, BLANK_SIDE)
     used = ~without_margin(box_max(is_blank, BLANK_SIDE), BLANK_SIDE)
     if used.any() and not without_margin(used, MARGIN).all():

@@ -18,9 +18,10 @@ RUNNING_TOGETHER = 1000
 BROKEN_GAP = 4
 SOLID_AREA = 1000
 SURE = 8
+BETA = 0.7
 # Losing a dot or a letter costs a reader more than a speck left behind, so likely content has its
 # log-odds raised toward AIM, by at most these amounts. The favour halves at a cover of FADE.
-AIM, FAVOUR, BROKEN_FAVOUR, FADE = 2, 4, 5, 0.05
+AIM, FAVOUR, BROKEN_FAVOUR, FADE = 2, 2.8, 5, 0.05
 
 
 def needs_judging(marks: Marks, planes: Bytes) -> Bits:
@@ -75,6 +76,8 @@ class Split:
         # A mark is raised as a whole, and no further than needed, so that dirt on its edges can
         # still be removed.
         favour = np.clip(AIM - marks.mean(log_odds), 0, most) - 2 * math.log(strength)
+        # The coupling pulls a small mark toward the paper round it.
+        favour += self._dots * 4 * BETA / np.sqrt(marks.area)
         favour += caution * FAVOUR * self._sturdy
         return marks.paint_pixels(levels_for(log_odds + favour.astype(np.float32)[marks.numbers]))
 

@@ -20,7 +20,6 @@ from .speck_split import Split, needs_judging
 from .survey import Sizes
 from .windows import Tile, ink_with_margin, places_of, tiles, without_margin
 
-BETA = 0.7
 LAYERS = (48, 16)
 STUDIED_PIXELS = 2_000_000
 LEARNING_RATE = 0.008

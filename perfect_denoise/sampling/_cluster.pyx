@@ -4,6 +4,7 @@ A field of one sign becomes bonds to one extra site, the ghost. Colouring each c
 bond draw by a fair coin, and the ghost's by the field, gives an exact Ising draw.
 """
 
+cimport cython
 from libc.math cimport expm1, fabs
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
@@ -41,7 +42,25 @@ ctypedef struct Search:
     uint8_t mark
     bint found_ghost
 
+# A walk round a face of the graph of open bonds, keeping to its wall.
+ctypedef struct Walk:
+    int64_t pixel, winding
+    int came_from
 
+cdef enum Verdict:
+    WALKING
+    JOINED
+    APART
+    WOUND  # round the torus, where a closed walk need not part two clusters
+
+# By a pixel's open bonds and one of them: the next open one clockwise.
+cdef uint8_t NEXT_BOND[16][4]
+for _bonds in range(1, 16):
+    for _bond in range(4):
+        NEXT_BOND[_bonds][_bond] = [d % 4 for d in range(_bond + 1, 9) if _bonds >> d % 4 & 1][0]
+
+
+@cython.final
 cdef class Clusters(Coupling):
     cdef const uint8_t[:, ::1] levels
     cdef uint8_t[::1] top, bottom
@@ -102,7 +121,54 @@ cdef class Clusters(Coupling):
                     return True
         return False
 
-    cdef bint connected(self, uint8_t *bonds, int64_t pixel, int64_t other) noexcept nogil:
+    cdef inline Verdict walk_on(
+        self, Walk *walk, const uint8_t *bonds, int64_t home, int bond, int64_t goal
+    ) noexcept nogil:
+        cdef uint8_t flags = bonds[walk.pixel]
+        cdef int direction = NEXT_BOND[flags & 15][walk.came_from]
+        cdef int64_t pixel = walk.pixel
+        if pixel == goal and direction == bond ^ 2:
+            return JOINED
+        if pixel == home and direction == bond:
+            return WOUND if walk.winding else APART
+        walk.pixel, walk.came_from = self.beside(flags, pixel, direction), direction ^ 2
+        # Crossing a seam one way adds what crossing it back takes away.
+        if walk.pixel != pixel + self.offset[direction]:
+            walk.winding += (1 if direction < LEFT else -1) * (<int64_t> 1 << 32 * (direction % 2))
+        return WALKING
+
+    cdef Verdict walk_round(
+        self, const uint8_t *bonds, int64_t pixel, int direction, int64_t other
+    ) noexcept nogil:
+        """Follow the wall from both ends of an open bond. In the plane, coming back to the end one
+        started from shows that the bond is a bridge. Walls are much shorter than clusters."""
+        cdef Walk a = Walk(pixel, 0, direction), b = Walk(other, 0, direction ^ 2)
+        cdef Verdict first = WALKING, second = WALKING
+        cdef int64_t steps = 0
+        while True:
+            if first == WALKING:
+                first = self.walk_on(&a, bonds, pixel, direction, other)
+            if second == WALKING:
+                second = self.walk_on(&b, bonds, other, direction ^ 2, pixel)
+            steps += 1
+            if first in (JOINED, APART) or second in (JOINED, APART) or first == second == WOUND:
+                self.steps += steps // 2
+                return first if first in (JOINED, APART) else second
+
+    cdef bint connected(
+        self, uint8_t *bonds, int64_t pixel, int direction, int64_t other
+    ) noexcept nogil:
+        """Whether a bond's ends are joined without it. Leaves the bond in any state."""
+        cdef Verdict verdict
+        if not self.has_field:
+            self.set_bond(bonds, pixel, direction, other, True)
+            verdict = self.walk_round(bonds, pixel, direction, other)
+            if verdict != WOUND:
+                return verdict == JOINED
+        self.set_bond(bonds, pixel, direction, other, False)
+        return self.search_between(bonds, pixel, other)
+
+    cdef bint search_between(self, uint8_t *bonds, int64_t pixel, int64_t other) noexcept nogil:
         """Search from both ends in turn, so that the smaller cluster sets the cost.
 
         The other end is the ghost if it is negative.
@@ -148,10 +214,8 @@ cdef class Clusters(Coupling):
         cdef bint in_bottom = uniform * (2 - chance) < chance
         cdef bint in_top = in_bottom
         if not in_bottom and uniform < chance:
-            self.set_bond(top, pixel, direction, other, False)
-            self.set_bond(bottom, pixel, direction, other, False)
-            in_top = self.connected(top, pixel, other)
-            in_bottom = in_top and (merged or self.connected(bottom, pixel, other))
+            in_top = self.connected(top, pixel, direction, other)
+            in_bottom = in_top and (merged or self.connected(bottom, pixel, direction, other))
         self.set_bond(top, pixel, direction, other, in_top)
         self.set_bond(bottom, pixel, direction, other, in_bottom)
 

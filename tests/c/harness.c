@@ -33,7 +33,7 @@ static void run_chains(int kernel, int height, int width, int periodic, int by_s
     Film film = {2, (height + 1) / 2, (width + 1) / 2, 2, 1, times, NULL};
     film.frames = calloc(2, (size_t)film.height * film.width);
     /* The small sizes go back far enough to reach the widest strips. */
-    Past past = {pixels < 200 ? 66 : 6, 2, {1, 2, 3, 4, 5, 6, 7}, &never, film};
+    Past past = {pixels < 200 ? 130 : 6, 2, {1, 2, 3, 4, 5, 6, 7, 8}, &never, film};
     chains_reset(chains);
     chains_run(chains, &past);
     mix(film.frames, 2 * (size_t)film.height * film.width);

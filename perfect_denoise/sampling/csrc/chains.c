@@ -5,7 +5,7 @@
 
 #include "sweep.h"
 
-#define SMALLEST_TILE 32 /* blocks */
+#define TILE 32 /* blocks */
 
 typedef struct {
     Chains *chains;
@@ -140,8 +140,10 @@ Outcome chains_run(Chains *chains, const Past *past) {
     const Lattice *lattice = chains->lattice;
     /* Doubt diffuses in from the held blocks, so the margin grows as the root of T. Tiles grow
      * with it, which bounds their overlap. Neither depends on the thread count. */
-    double reach = (chains->by_strips ? 6 : 1.25) * sqrt((double)past->sweeps);
-    Run run = {chains, past, (int)fmin(reach, larger(lattice->height, lattice->width)), SMALLEST_TILE};
+    double reach = (chains->by_strips ? 3 : 1.25) * sqrt((double)past->sweeps);
+    Run run = {chains, past, (int)fmin(reach, larger(lattice->height, lattice->width)), TILE};
+    /* Strips cost enough to be worth sharing out on a smaller image. */
+    if (chains->by_strips && !past->film.whole) run.tile_side /= 2;
     while (run.tile_side * (BLOCK / 4) < run.margin) run.tile_side *= 2;
 
     for (int i = 0; i < chains->threads; i++) chains->workers[i].outcome = (Outcome){0};

@@ -19,7 +19,7 @@ typedef struct {
     double cost;
 } Shape;
 
-static const Shape SHAPES[] = {{4, 4, 32, 64}, {64, 7, 40, 128}, {UINT64_MAX, 10, 48, 640}};
+static const Shape SHAPES[] = {{4, 5, 32, 40}, {128, 8, 40, 100}, {UINT64_MAX, 10, 48, 400}};
 
 static Shape shape_at(uint64_t time) {
     const Shape *shape = SHAPES;

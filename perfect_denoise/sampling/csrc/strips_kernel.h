@@ -5,41 +5,55 @@
 #define Reals KERNEL(Reals)
 typedef double Reals __attribute__((vector_size(VECTOR_BYTES), aligned(8), may_alias));
 
+/* Sums over the next slice, whose pixel agrees with ours or pays `unlike`. Pixels go two at a time,
+ * which halves the passes over memory. */
+static inline TARGET void KERNEL(step_back)(Reals *weights, int width, double unlike) {
+    Reals *end = weights + ((size_t)1 << width);
+    for (Reals *pair = weights; width % 2 && pair < end; pair += 2) {
+        Reals white = pair[0], black = pair[1];
+        pair[0] = white + unlike * black;
+        pair[1] = black + unlike * white;
+    }
+    for (size_t bit = 1 + width % 2; weights + bit < end; bit *= 4)
+        for (Reals *first = weights; first < end; first += 4 * bit)
+            for (Reals *w = first; w < first + bit; w++) {
+                Reals a = w[0] + unlike * w[bit], b = w[bit] + unlike * w[0];
+                Reals c = w[2 * bit] + unlike * w[3 * bit], d = w[3 * bit] + unlike * w[2 * bit];
+                w[0] = a + unlike * c;
+                w[bit] = b + unlike * d;
+                w[2 * bit] = c + unlike * a;
+                w[3 * bit] = d + unlike * b;
+            }
+}
+
 /* Sets ahead[j][state] to the weight of slice j in that state, summed over all later slices. */
 static TARGET void KERNEL(look_ahead)(Batch *batch) {
-    int states = 1 << batch->width;
+    ptrdiff_t states = 1 << batch->width;
     Reals *later = (Reals *)batch->ahead + batch->length * states, total = (Reals){0} + 1;
-    for (int state = 0; state < states; state++) later[state] = total;
+    for (ptrdiff_t state = 0; state < states; state++) later[state] = total;
     for (int j = batch->length - 1; j >= 0; j--) {
         Reals *slice = (Reals *)batch->ahead + j * states;
         slice[0] = 1 / total; /* keeps long strips from underflowing */
         for (int i = 0; i < batch->width; i++) {
             Reals black = *(Reals *)batch->black[j][i], white = *(Reals *)batch->white[j][i];
-            for (int state = 0; state < 1 << i; state++) {
+            for (ptrdiff_t state = 0; state < 1 << i; state++) {
                 slice[state + (1 << i)] = slice[state] * black;
                 slice[state] *= white;
             }
         }
         total = (Reals){0};
-        for (int state = 0; state < states; state++) {
+        for (ptrdiff_t state = 0; state < states; state++) {
             later[state] = slice[state] *= later[state] * batch->within_slice[state];
             total += later[state];
         }
-        double unlike = batch->unlike;
-        for (int bit = 1; bit < states; bit *= 2)
-            for (int first = 0; first < states; first += 2 * bit)
-                for (int state = first; state < first + bit; state++) {
-                    Reals white = later[state], black = later[state + bit];
-                    later[state] = white + unlike * black;
-                    later[state + bit] = black + unlike * white;
-                }
+        KERNEL(step_back)(later, batch->width, batch->unlike);
     }
 }
 
 /* Draws slice j pixel by pixel, each from its law given the pixels before it. With shared uniforms
  * that keeps the chains in order. */
 static TARGET void KERNEL(draw_slice)(Batch *batch, int j, const Words *uniform) {
-    int states = 1 << batch->width;
+    ptrdiff_t states = 1 << batch->width;
     /* partial[i][s]: the weight of pixels 0..i being s, with the rest of the slice summed out. */
     Reals *partial[MAX_WIDTH], if_white[MAX_WIDTH], if_black[MAX_WIDTH];
     partial[batch->width - 1] = (Reals *)batch->ahead + j * states;
@@ -53,7 +67,7 @@ static TARGET void KERNEL(draw_slice)(Batch *batch, int j, const Words *uniform)
         }
         if (!i) break;
         partial[i - 1] = (Reals *)batch->ahead + batch->length * states + (1 << i);
-        for (int state = 0; state < 1 << i; state++)
+        for (ptrdiff_t state = 0; state < 1 << i; state++)
             partial[i - 1][state] =
                 if_white[i] * partial[i][state] + if_black[i] * partial[i][state + (1 << i)];
     }
