@@ -1,0 +1,52 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+CYTHON_FILES := $(shell find perfect_denoise -name '*.pyx' -o -name '*.pxd')
+COMPILED_FROM := $(CYTHON_FILES) $(shell find perfect_denoise -name '*.[ch]') setup.py pyproject.toml
+
+.PHONY: install demo test lint release-check bench figures samples clean
+
+install: $(VENV)/built
+
+$(VENV)/built: $(COMPILED_FROM)
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+# Installs what an extra of pyproject.toml needs, without compiling the package again.
+$(VENV)/with-%: pyproject.toml | $(VENV)/built
+	$(BIN)/python -c "import tomllib; project = tomllib.load(open('$<', 'rb'))['project']; \
+	    print(*project['optional-dependencies']['$*'], sep='\n')" > $@.txt
+	$(BIN)/pip install --quiet --requirement $@.txt
+	touch $@
+
+demo: install
+	$(BIN)/perfect-denoise denoise sample_images/noisy/ --force -o demo/cleaned/ \
+	    --probability demo/probability/ --changes demo/changes/
+	@echo "Compare sample_images/noisy/ with demo/cleaned/, demo/probability/ and demo/changes/."
+
+test: install $(VENV)/with-test $(VENV)/with-cluster
+	$(BIN)/pytest -q
+
+lint: install $(VENV)/with-lint $(VENV)/with-cluster
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	PATH="$(CURDIR)/$(BIN):$$PATH" cython-lint $(CYTHON_FILES)
+	$(BIN)/mypy
+
+release-check:
+	PYTHON=$(PYTHON) bash .ci/release-check
+
+# `make bench ONLY=speed` runs one of quality, speed, scale and coupling.
+bench: install $(VENV)/with-bench
+	PYTHONPATH=sample_images $(BIN)/python benchmarks/run.py $(ONLY)
+
+figures: install $(VENV)/with-bench
+	PYTHONPATH=sample_images:tests $(BIN)/python docs/figures/draw.py
+
+samples: install
+	$(BIN)/python sample_images/draw.py
+
+clean:
+	rm -rf $(VENV) build demo dist *.egg-info
+	find perfect_denoise -name '*.so' -delete

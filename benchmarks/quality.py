@@ -1,0 +1,108 @@
+"""Wrong pixels beside rivals that are tuned against the truth, on pictures drawn here."""
+
+import shutil
+import subprocess
+from collections.abc import Iterator, Sequence
+
+import drawings
+import numpy as np
+import rivals
+import segno
+from drawings import Bits
+from measure import save, table, timed
+from scipy import ndimage
+
+from perfect_denoise import corrupt, denoise
+
+Row = Sequence[object]
+
+
+def wrong(result: Bits, truth: Bits) -> int:
+    return int(np.count_nonzero(result != truth))
+
+
+def contest(seen: np.ndarray, truth: Bits, field: rivals.Rivals) -> tuple[Row, Bits, Bits]:
+    """The row of errors and seconds, our result and the best rival's."""
+    ours, seconds = timed(denoise, seen)
+    best = []
+    for settings in field.values():
+        tries = (timed(rival, seen) for rival in settings)
+        best.append(min(tries, key=lambda attempt: wrong(attempt[0], truth)))
+    cells = [f"{wrong(image, truth):,} ({s:.2f} s)" for image, s in [(ours.image, seconds), *best]]
+    winner = min((image for image, _ in best), key=lambda image: wrong(image, truth))
+    return [*cells, wrong(ours.image, truth) / wrong(winner, truth)], ours.image, winner
+
+
+def flips(pictures: dict[str, Bits]) -> Iterator[Row]:
+    for name, truth in pictures.items():
+        for rate in (0.02, 0.1, 0.2):
+            seen = corrupt(truth, flip_rate=rate, seed=1).image
+            yield f"{name}, {rate:.0%}", *contest(seen, truth, rivals.for_flips(rate))[0]
+
+
+def specks(truth: Bits) -> Iterator[Row]:
+    marks, _ = ndimage.label(truth, np.ones((3, 3)))
+    dots = np.flatnonzero(np.bincount(marks.ravel()) <= 50)
+    for cover in (0.01, 0.03, 0.06):
+        seen = corrupt(truth, noise="specks", cover=cover, seed=1).image
+        row, *results = contest(seen, truth, rivals.FOR_SPECKS)
+        yield (
+            f"{cover:.0%}",
+            *row,
+            *(f"{np.mean(ndimage.mean(r, marks, dots) > 0.5):.0%}" for r in results),
+        )
+
+
+def grey(text: Bits, mask: Bits) -> Iterator[Row]:
+    yield "stained text", *contest(drawings.grey_scan(text), text, rivals.FOR_GREY)[0]
+    for name, truth, sigma in (("mask", mask, 1), ("text", text, 0.5), ("text", text, 1)):
+        seen = corrupt(truth, noise="gaussian", sigma=sigma, seed=1).image
+        yield f"{name}, sigma {sigma}", *contest(seen, truth, rivals.FOR_GREY)[0]
+
+
+def draws_needed(truth: Bits) -> Iterator[Row]:
+    seen = corrupt(truth, seed=1).image
+    for model in ("auto", "ising"):
+        results = [denoise(seen, model=model, samples=n) for n in (1, 2, 4, 8, 32)]
+        expected = round(results[2].statistics.expected_errors)
+        yield model, *(wrong(result.image, truth) for result in results), expected
+
+
+def qr_codes() -> Iterator[Row]:
+    message = "Every chain lies between the top one and the bottom one."
+    modules = np.array(list(segno.make_qr(message, error="m").matrix_iter(border=4)), bool)
+    truth = modules.repeat(4, 0).repeat(4, 1)
+    for name, clean in {
+        "perfect-denoise": lambda seen: denoise(seen).image,
+        "plain model": lambda seen: denoise(seen, model="ising").image,
+        "3x3 median": lambda seen: rivals.median(seen, 3),
+    }.items():
+        decoded = 0
+        for seed in range(50):
+            file = save("qr.png", clean(corrupt(truth, flip_rate=0.15, seed=seed).image))
+            scan = subprocess.run(["zbarimg", "-q", "--raw", file], capture_output=True, text=True)
+            decoded += scan.stdout.strip() == message
+        yield name, decoded
+
+
+def main() -> None:
+    text, mask = drawings.text(1500, 1300, margin=120, seed=1), drawings.mask(800, 600)
+    pictures = {
+        "text": text,
+        "line art": drawings.line_art(1000, 800),
+        "mask": mask,
+        "halftone": drawings.halftone(800, 600),
+    }
+    ours = "perfect-denoise"
+    table("Flips", ["Picture", ours, *rivals.for_flips(0), "Ratio"], flips(pictures))
+    header = ["Cover", ours, *rivals.FOR_SPECKS, "Ratio", "Dots kept", "By the best rival"]
+    table("Specks on text", header, specks(text))
+    table("Grey", ["Picture", ours, *rivals.FOR_GREY, "Ratio"], grey(text, mask))
+    header = ["Model", "1 draw", "2", "4", "8", "32", "`expected_errors` at 4"]
+    table("Draws needed, on text with 10% flips", header, draws_needed(text))
+    if shutil.which("zbarimg"):
+        table(
+            "QR codes with 4-pixel modules and 15% flips", ["Cleaner", "Decoded of 50"], qr_codes()
+        )
+    else:
+        print("\nQR codes were skipped: zbarimg is not installed.")

@@ -1,0 +1,27 @@
+"""`make bench`: prints the tables of docs/benchmarks.md. Name sections to run only those."""
+
+import os
+import platform
+import sys
+import tempfile
+
+import coupling
+import quality
+import scale
+import speed
+
+from perfect_denoise.control import usable_cores, usable_kernels
+
+SECTIONS = {section.__name__: section for section in (quality, speed, scale, coupling)}
+
+
+def main() -> None:
+    print(f"{platform.machine()}, {usable_cores()} cores, {usable_kernels()[-1]} kernel")
+    for name in sys.argv[1:] or SECTIONS:
+        with tempfile.TemporaryDirectory() as scratch:
+            os.chdir(scratch)
+            SECTIONS[name].main()
+
+
+if __name__ == "__main__":
+    main()
