@@ -1,7 +1,7 @@
 /* Coupling from the past with no tricks: a byte a pixel, and the whole image at every doubling.
  * The edges are held white, so it is fit for timing only.
  *
- * Usage: plain WIDTH HEIGHT BETA PHI FILE, where FILE has a byte a pixel and 1 is black. */
+ * Usage: plain WIDTH HEIGHT BETA PHI FILE, where FILE has a byte a pixel and 1 is black. Prints T. */
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -47,5 +47,5 @@ int main(int count, char **words) {
                 }
         }
     } while (memcmp(upper, lower, size));
-    return 0;
+    return printf("%ld\n", past) < 0;
 }

@@ -64,7 +64,7 @@ def draws_needed(truth: Bits) -> Iterator[Row]:
     seen = corrupt(truth, seed=1).image
     for model in ("auto", "ising"):
         results = [denoise(seen, model=model, samples=n) for n in (1, 2, 4, 8, 32)]
-        expected = round(results[2].statistics.expected_errors)
+        expected = round(results[1].statistics.expected_errors)
         yield model, *(wrong(result.image, truth) for result in results), expected
 
 
@@ -98,7 +98,7 @@ def main() -> None:
     header = ["Cover", ours, *rivals.FOR_SPECKS, "Ratio", "Dots kept", "By the best rival"]
     table("Specks on text", header, specks(text))
     table("Grey", ["Picture", ours, *rivals.FOR_GREY, "Ratio"], grey(text, mask))
-    header = ["Model", "1 draw", "2", "4", "8", "32", "`expected_errors` at 4"]
+    header = ["Model", "1 draw", "2", "4", "8", "32", "`expected_errors` at 2"]
     table("Draws needed, on text with 10% flips", header, draws_needed(text))
     if shutil.which("zbarimg"):
         table(

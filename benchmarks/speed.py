@@ -8,7 +8,7 @@ from pathlib import Path
 
 import drawings
 from drawings import Bits
-from measure import COMMAND, cost_of, save, side_by_side, table, timed
+from measure import COMMAND, save, side_by_side, table, timed
 
 from perfect_denoise import corrupt, sample
 from perfect_denoise.control import KERNEL_VARIABLE, usable_kernels
@@ -24,8 +24,9 @@ def one_draw(page: Bits) -> Iterator[Sequence[object]]:
     seen.tofile("page.raw")
     source = Path(__file__).with_name("plain.c")
     subprocess.run(["cc", "-O3", "-march=native", source, "-o", "plain", "-lm"], check=True)
-    plain = cost_of("./plain", *seen.shape[::-1], 2, 2, "page.raw").seconds
-    yield "plain C", 1, plain, 1
+    words = ["./plain", *map(str, (*seen.shape[::-1], 2, 2)), "page.raw"]
+    sweeps, plain = timed(subprocess.check_output, words)
+    yield f"plain C, to T = {int(sweeps)}", 1, plain, 1
     for kernel, threads in [
         *((kernel, 1) for kernel in usable_kernels()),
         (usable_kernels()[-1], 2),

@@ -15,15 +15,15 @@ from .evidence.choose import fit
 from .evidence.masks import Masks
 from .model import Model, check_shape
 from .options import Options
-from .sampling.exact import ExactSampler
+from .sampling.exact import EASY_BETA, ExactSampler
 from .sampling.film import Camera
 from .sampling.forward import ForwardSampler
 from .seeds import root_seed
 from .statistics import Statistics
 from .tones import Picture
 
-# More draws than this do not lower the error measurably: see docs/benchmarks.md.
-DEFAULT_SAMPLES = 4
+# More draws than these hardly lower the error: see docs/benchmarks.md.
+SAMPLES_IF_WEAK, SAMPLES_IF_STRONG = 2, 8
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,8 @@ class Posterior:
     def denoise(self) -> Denoised:
         assert self._sampler and self.observed is not None
         observed, image = self.observed, np.empty_like(self.observed)
-        samples = self._options.samples or (1 if self._options.is_forward else DEFAULT_SAMPLES)
+        usual = SAMPLES_IF_WEAK if self._sampler.model.beta <= EASY_BETA else SAMPLES_IF_STRONG
+        samples = self._options.samples or (1 if self._options.is_forward else usual)
 
         def decide(rows: slice) -> tuple[int, float]:
             chance = probability[rows]

@@ -268,7 +268,7 @@ def on_a_terminal(*words):
 def test_a_terminal_gets_a_line_of_statistics_but_no_image():
     code, shown = on_a_terminal("denoise", "in.png", "-o", "a.png")
     assert code == 0
-    assert "4 exact draws by heat-bath" in shown
+    assert "2 exact draws by heat-bath" in shown
     code, shown = on_a_terminal("denoise", "in.png")
     assert code == 2
     assert "terminal" in shown

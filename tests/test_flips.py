@@ -69,7 +69,7 @@ def test_inverting_the_input_inverts_the_result(cleaned):
 
 def test_sample_uses_the_model_that_denoise_fits(cleaned):
     draws = sample(NOISY, n=40, seed=0)
-    assert draws.statistics.coalescence_times[:4] == cleaned.statistics.coalescence_times
+    assert draws.statistics.coalescence_times[:2] == cleaned.statistics.coalescence_times
     assert abs(draws.images.mean(0) - cleaned.probability).mean() < 0.003
 
 

@@ -75,6 +75,17 @@ def test_beats_a_tuned_size_filter_and_keeps_the_dots(inverted):
     assert dots_kept(TEXT, image) > 0.8
 
 
+@pytest.mark.parametrize("cover", [0.002, 0.01])
+def test_light_dirt_does_not_turn_dots_into_specks(cover):
+    result = denoise(dirty(TEXT, cover), model="specks").image
+    assert dots_kept(TEXT, result) > 0.9
+    assert wrong(result, TEXT) < 0.5 * wrong(dirty(TEXT, cover), TEXT)
+
+
+def test_what_heavy_flips_leave_behind_is_not_taken_for_specks():
+    assert denoise(flip(TEXT, 0.2)).statistics.model == "flips"
+
+
 def test_dirt_that_touches_letters_is_removed_too():
     noisy = dirty(TEXT)
     labels, _ = label(noisy)

@@ -19,7 +19,7 @@ from ..errors import UsageError
 from ..files.formats import IMAGE_SUFFIXES, Format
 from ..files.read import STANDARD_STREAM
 from ..options import Noise, NoiseOptions, Options, check_range
-from ..posterior import DEFAULT_SAMPLES
+from ..posterior import SAMPLES_IF_STRONG, SAMPLES_IF_WEAK
 from ..seeds import root_seed
 from ..version import __version__
 from . import parameters
@@ -53,7 +53,7 @@ def commands() -> None:
     SAMPLING,
     "--samples",
     "N",
-    f"Exact draws behind the result. Default: {DEFAULT_SAMPLES}.",
+    f"Exact draws behind the result. Default: {SAMPLES_IF_WEAK}, or {SAMPLES_IF_STRONG} if beta is high.",
     type=int,
 )
 @option(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Bits, Bytes, bands, count_true, is_mostly_black
+from ..arrays import Bits, Bytes, bands, count_true
 from ..control import Control
 from ..model import Model, flip_rate_for, phi_for
 from ..options import Options, flip_rates
@@ -25,6 +25,8 @@ from .survey import survey
 CLEAN_BETA = 0.5
 # Up to this rate, the lone pixels on a page with specks are taken for its smallest specks.
 FEW_FLIPS = 0.005
+# Specks of the commoner colour are looked for only if the other fills this much of the page.
+LEAST_GROUND = 0.2
 
 
 @dataclass(frozen=True)
@@ -108,12 +110,16 @@ class _Fitter:
 
     def _with_specks(self, fitted: Fit, ink: Bits) -> Fit:
         """Look for specks of either colour in what the fit so far takes for ink, and doubt them."""
-        options, scarcer = self.options, not is_mostly_black(ink)
+        options, black = self.options, count_true(ink) / ink.size
+        scarcer, flip_rate = black <= 0.5, max(fitted.rates or [0])
+        colours = (scarcer, not scarcer) if min(black, 1 - black) > LEAST_GROUND else (scarcer,)
         levels, removed = None, 0
-        for colour in () if options.states_noise else (scarcer, not scarcer):
-            has_specks, sizes = survey(ink, colour, self.control)
-            if has_specks or (options.model == "specks" and colour == scarcer):
-                belief = learn_specks(ink, colour, sizes, options.strength, self.seed, self.control)
+        for colour in () if options.states_noise else colours:
+            found = survey(ink, colour, self.control)
+            if found.shows_specks(flip_rate) or (options.model == "specks" and colour == scarcer):
+                belief = learn_specks(
+                    ink, colour, found.sizes, options.strength, self.seed, self.control
+                )
                 levels = with_levels(fitted.model).levels if levels is None else levels
                 removed += _weaken(levels, belief, ink, colour)
         if levels is None:

@@ -36,7 +36,7 @@ MARGIN = 9
 STUDIED_PIXELS = 4_500_000
 EXCERPT_PIXELS = 2_000_000
 LEARNING_RATE = 0.009
-EXAMPLES_A_BUSY_PIXEL, FEWEST_EXAMPLES, MOST_EXAMPLES = 100, 300_000, 1_300_000
+EXAMPLES_A_BUSY_PIXEL, FEWEST_EXAMPLES, MOST_EXAMPLES = 100, 300_000, 1_150_000
 # With fewer busy pixels than this, mirrored and turned views make up for the lack.
 PLENTY = 100_000
 # With about this many, the learned field and the plain model count equally.

@@ -14,7 +14,7 @@ from .windows import Tile, box_max, box_sum, tiles, with_margin, without_margin
 
 BETA = 0.6
 # A stroke ends at this share of its own depth, so that faint and strong ones both keep their width.
-EDGE = 0.4
+EDGE = 0.38
 # Ink is at least this many deviations of the grain deep, and this share of good ink's depth...
 LEAST_GRAINS, LEAST_SHARE = 4, 0.1
 # ...and somewhere in each mark it is this much deeper. Stains and show-through are not.
@@ -70,14 +70,14 @@ def _log_odds(
         wanted = (grains * grain).clip(share * lighting.depth, most * lighting.depth)
         return np.minimum(wanted * np.float32(strength**0.5), np.float32(0.9 * lighting.depth))
 
-    edge = np.maximum(
-        np.float32(EDGE) * box_max(depth, reach), bar(LEAST_GRAINS, LEAST_SHARE, 0.45)
-    )
-    excess = depth - edge
+    sharp = relief = depth
     if not is_noisy:
-        # Restore what smoothing took from hairlines and from the gaps between strokes.
-        excess += np.float32(0.4) * (smooth - np.float32(FINE) * grey) / paper
-        excess += np.float32(0.4) * (depth - box_sum(depth, reach) / np.float32(reach**2))
+        # Restore what smoothing took from hairlines, and from the gaps between strokes.
+        sharp = depth + np.float32(0.85) * (smooth - np.float32(FINE) * grey) / paper
+        relief = sharp + np.float32(0.4) * (depth - box_sum(depth, reach) / np.float32(reach**2))
+    peak = box_max((depth + sharp) / 2, reach)
+    edge = np.maximum(np.float32(EDGE) * peak, bar(LEAST_GRAINS, LEAST_SHARE, 0.45))
+    excess = relief - edge
     log_odds: Floats = excess / (np.float32(0.08) * edge + np.float32(0.3) * grain)
 
     marks = Marks((log_odds > 0).view(np.uint8))

@@ -68,7 +68,7 @@ class Marks:
 
     def groups(self, chosen: Bits, gap: int) -> NDArray[np.intp]:
         """Number the chosen marks from 1, alike where at most `gap` clear pixels part them."""
-        joined = Marks((box_sum(self.paint(chosen), gap + 1) > 0).view(np.uint8))
+        joined = Marks(box_max(self.paint(chosen), gap + 1))
         a_pixel = np.empty_like(self.area)
         a_pixel[self.numbers] = self.places
         group = np.zeros(len(self.area), np.intp)

@@ -4,9 +4,8 @@ large marks nearby and along its line of text, and how dense the dirt is there."
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..arrays import Bytes
+from ..arrays import Bytes, Places
 from .marks import Marks
 from .network import Tap, disc, ring
 from .windows import box_sum, line_sum
@@ -46,9 +45,12 @@ ROOT_COVER = (
 )
 
 
-def cover_under(marks: Marks, specks: Bytes) -> NDArray[np.uint16]:
-    """By pixel: how much of the COVER_BOX round it is under specks."""
-    return marks.under(box_sum(box_sum(box_sum(specks, 3), 5, 3).astype(np.uint16), 3, 15))
+def cover_under(marks: Marks, specks: Bytes) -> Places:
+    """By pixel: how much of the COVER_BOX round it is under specks. Its own mark is left out, which
+    would tell the network the answer."""
+    box = box_sum(box_sum(box_sum(specks, 3), 5, 3).astype(np.uint16), 3, 15)
+    own = np.bincount(marks.numbers, marks.under(specks)).astype(np.int32)
+    return np.maximum(marks.under(box) - own[marks.numbers], 0)
 
 
 def speck_planes(marks: Marks, largest: int, specks: Bytes) -> Bytes:

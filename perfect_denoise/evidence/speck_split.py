@@ -48,7 +48,8 @@ class Split:
         self._sturdy = (marks.area > 2 * enough) | marks.lettering
         self.sturdy_ink = int(marks.area[self._sturdy].sum())
         by_content = marks.at_middle(near(marks.paint(self._trusted), sizes.zoom))
-        self._dots = sizeable & ~self._trusted & by_content
+        self._dot_odds = by_content * sizes.dot_odds.take(marks.area, mode="clip")
+        self._dots = (sizeable | (self._dot_odds > 0)) & ~self._trusted & by_content
         self._kept = marks.patterned[marks.numbers] | marks.under(marks.halftone | marks.leaders)
 
         is_content = self._trusted | self._dots & is_small
@@ -58,7 +59,8 @@ class Split:
     def revise(self, network: Network, bar: float) -> None:
         """Split again. A small mark is content if its mean log-odds are over `bar`."""
         marks, log_odds = self.marks, self._log_odds(network)
-        is_content = marks.mean(log_odds) > np.where(marks.area > self.sizes.largest_speck, 0, bar)
+        bars = np.where(marks.area > self.sizes.largest_speck, 0, bar) - self._dot_odds
+        is_content = marks.mean(log_odds) > bars
         is_content |= marks.lettering | self._broken
         self.content = marks.paint_pixels(
             is_content[marks.numbers] & (log_odds > -0.5) | self._kept
@@ -72,6 +74,7 @@ class Split:
         """
         marks, log_odds = self.marks, self._log_odds(network)
         most = np.select([self._broken, self._trusted | self._dots], [BROKEN_FAVOUR, FAVOUR])
+        most = most + self._dot_odds
         most = np.where(marks.lettering, SURE, most / (1 + (self._cover / FADE) ** 2))
         # A mark is raised as a whole, and no further than needed, so that dirt on its edges can
         # still be removed.

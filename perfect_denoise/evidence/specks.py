@@ -76,7 +76,7 @@ def _soil(sheet: Sheet, splits: list[Split], seed: int, round: int, tile: int) -
     # Nearly empty tiles give way to fuller ones, or a sparse page would teach only dirt.
     most = max(split.sturdy_ink for split in splits)
     full = [split for split in splits if 10 * split.sturdy_ink >= most]
-    content, (largest, smallest_dot, _) = full[tile % len(full)].content, splits[tile].sizes
+    content, (largest, smallest_dot, *_) = full[tile % len(full)].content, splits[tile].sizes
     randomness = Randomness(seed, Stream.PRACTICE, round << 32 | tile)
     dirt = np.zeros_like(content)
     for _ in range(DIRT_LAYERS):
