@@ -23,22 +23,33 @@ static int degree_of(const Lattice *lattice, int y, int x) {
     return (y > 0) + (y + 1 < lattice->height) + (x > 0) + (x + 1 < lattice->width);
 }
 
+static inline float summed_chance(const double *chance, const uint8_t *more_than, int degree,
+                                  int visits) {
+    double sum = 0;
+    for (int count = 0; count < degree; count++) {
+        sum += (visits - more_than[64 * count]) * chance[4 - degree + 2 * count];
+        visits = more_than[64 * count];
+    }
+    return (float)(sum + visits * chance[4 + degree]);
+}
+
 static void add_block(const Continuation *job, const Link *link, const Tally *tally) {
     const Lattice *lattice = job->lattice;
-    int visits = job->draw_count * job->sweeps;
-    for (int y = link->y; y < smaller(link->y + BLOCK, lattice->height); y++)
-        for (int x = link->x; x < smaller(link->x + BLOCK, lattice->width); x++) {
-            size_t pixel = (size_t)y * lattice->width + x;
-            int degree = link->on_edge ? degree_of(lattice, y, x) : 4, rest = visits;
-            const double *chance = lattice->black_chance[lattice->levels[pixel]] + 4 - degree;
-            double sum = 0;
-            for (int count = 0; count < degree && rest; count++, chance += 2) {
-                int more = tally->more_than[plane_of(y, x)][count][bit_of(y, x)];
-                sum += (rest - more) * *chance;
-                rest = more;
-            }
-            job->sum[pixel] += (float)(rest ? sum + rest * *chance : sum);
+    const int visits = job->draw_count * job->sweeps;
+    const size_t columns = smaller(BLOCK, lattice->width - link->x);
+    for (int y = link->y; y < smaller(link->y + BLOCK, lattice->height); y++) {
+        size_t first = (size_t)y * lattice->width + link->x;
+        const uint8_t *restrict levels = lattice->levels + first;
+        float *restrict sums = job->sum + first;
+        for (size_t j = 0; j < columns; j++) {
+            const uint8_t *more_than = (const uint8_t *)tally->more_than[plane_of(y, j)] + bit_of(y, j);
+            const double *chance = lattice->black_chance[levels[j]];
+            if (link->on_edge)
+                sums[j] += summed_chance(chance, more_than, degree_of(lattice, y, link->x + j), visits);
+            else /* apart, so that the compiler unrolls it */
+                sums[j] += summed_chance(chance, more_than, 4, visits);
         }
+    }
 }
 
 static int average_tile(const Continuation *job, Region *region, Tally *tallies, Box tile) {
