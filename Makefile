@@ -39,7 +39,7 @@ release-check:
 
 # `make bench ONLY=speed` runs one of quality, speed, scale and coupling.
 bench: install $(VENV)/with-bench
-	PYTHONPATH=sample_images $(BIN)/python benchmarks/run.py $(ONLY)
+	PYTHONPATH=$(CURDIR)/sample_images $(BIN)/python benchmarks/run.py $(ONLY)
 
 figures: install $(VENV)/with-bench
 	PYTHONPATH=sample_images:tests $(BIN)/python docs/figures/draw.py

@@ -17,7 +17,7 @@ def save(name: str, picture: np.ndarray) -> None:
 
 def main() -> None:
     pictures = {
-        "text": drawings.text(960, 540),
+        "text": drawings.text(1100, 700, margin=80),
         "line-art": drawings.line_art(),
         "mask": drawings.mask(),
         "halftone": drawings.halftone(),
@@ -25,7 +25,7 @@ def main() -> None:
     for name, ink in pictures.items():
         save(f"clean/{name}", ink)
         save(f"noisy/{name}", corrupt(ink, flip_rate=0.1, seed=1).image)
-    save("noisy/text-specks", corrupt(pictures["text"], noise="specks", seed=1).image)
+    save("noisy/text-specks", corrupt(pictures["text"], noise="specks", cover=0.02, seed=1).image)
     save("noisy/text-grey", drawings.grey_scan(pictures["text"], noise=3))
     save("noisy/mask-gaussian", corrupt(pictures["mask"], noise="gaussian", sigma=1, seed=1).image)
 

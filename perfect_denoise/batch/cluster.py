@@ -3,7 +3,6 @@
 import itertools
 import logging
 from collections.abc import Iterable, Iterator
-from concurrent.futures import CancelledError
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,7 +19,7 @@ MOST_IN_FLIGHT = 1024
 def run_on_cluster(job: Job, plan: Iterable[Task], address: str, threads: int) -> Iterator[Record]:
     """Dask gives a lost worker's files to another. Doing a file twice harms nothing."""
     try:
-        from distributed import Client, KilledWorker, as_completed
+        from distributed import Client, as_completed
     except ImportError:
         raise UsageError("--scheduler needs Dask: install with the 'cluster' extra") from None
     # Failures are reported here, one line each.
@@ -46,8 +45,8 @@ def run_on_cluster(job: Job, plan: Iterable[Task], address: str, threads: int) -
             task = running.pop(future)
             try:
                 yield from future.result()
-            except (KilledWorker, CancelledError, ImportError, OSError, FileError) as error:
-                yield Record.of_failure(FileError(f"the cluster failed: {error}"), task.source)
+            except Exception as error:
+                yield Record.of_failure(error, task.source)
 
 
 def _work(job: Job, task: Task, folder: Path, threads: int, version: str) -> list[Record]:

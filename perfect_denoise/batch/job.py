@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
 from ..control import Progress
-from ..errors import FileError, PerfectDenoiseError
+from ..errors import FileError
 from ..files.atomic import Draft, writing
 from ..files.read import Document, Page, open_document
 from ..files.stamp import Origin, make_stamp, read_origin, recipe_of
@@ -54,8 +54,10 @@ class Job:
                         self._publish(task, document, drafts)
                     yield replace(record, seconds=time.perf_counter() - start)
                     start = time.perf_counter()
-        except (PerfectDenoiseError, MemoryError) as cause:
-            error = cause if isinstance(cause, PerfectDenoiseError) else FileError("out of memory")
+        except BrokenPipeError:
+            raise
+        # Whatever goes wrong with one file, the rest of the batch goes on.
+        except Exception as error:
             yield Record.of_failure(error, task.source, output, page, time.perf_counter() - start)
 
     def _run_page(

@@ -124,7 +124,7 @@ def mask_digests(masks: Masks) -> dict[str, str]:
 
 def write_animation(posterior: Posterior, to: Destination) -> None:
     """One GIF, or in a folder one for each cycle."""
-    from ..pictures.animation import Animation  # fonts are slow to import
+    from ..pictures.animation import Animation  # slow to import
 
     animation = Animation(posterior.film(), posterior.observed)
     films = {to.path: animation.cycles}

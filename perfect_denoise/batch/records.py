@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, fields
 
-from ..errors import PerfectDenoiseError
+from ..errors import FileError, PerfectDenoiseError
 from ..files.stamp import to_json
 from ..statistics import Statistics
 
@@ -25,12 +25,16 @@ class Record:
     @classmethod
     def of_failure(
         cls,
-        error: PerfectDenoiseError,
+        error: BaseException,
         input: str | None,
         output: str | None = None,
         page: int | None = None,
         seconds: float = 0,
     ) -> "Record":
+        if isinstance(error, MemoryError):
+            error = FileError("out of memory")
+        elif not isinstance(error, PerfectDenoiseError):
+            error = FileError(f"unexpected {type(error).__name__}: {error}")
         facts = getattr(error, "statistics", None)
         return cls(input, output, "failed", page, facts, seconds, str(error), error.exit_code)
 

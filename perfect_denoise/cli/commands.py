@@ -199,7 +199,7 @@ class _Batch:
         self.scheduler: str | None = given.pop("scheduler")
         self.max_pixels: int = given.pop("max_pixels")
         self.threads: int | None = given["threads"]
-        self.has_many_inputs = len(self.inputs) > 1 or Path(self.inputs[0]).is_dir()
+        self.has_many_inputs = len(self.inputs) > 1 or names_folder(self.inputs[0])
         check_range("max-pixels", self.max_pixels, 1)
         chosen_kernel()
 

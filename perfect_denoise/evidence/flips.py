@@ -111,7 +111,7 @@ class _Learner:
         busy, anywhere = sheet.fill(prepare, self._control)
         if not len(busy):
             return 0
-        examples = mixed_examples(busy, anywhere, 8, sheet.planes[0])
+        examples = mixed_examples(busy, anywhere, 12, sheet.planes[0])
         count = min(most_examples, max(FEWEST_EXAMPLES, EXAMPLES_A_BUSY_PIXEL * len(busy)))
         count = min(count, 4 * EXAMPLES_A_BUSY_PIXEL * len(busy))
         self._views = VIEWS if len(busy) < PLENTY else 1

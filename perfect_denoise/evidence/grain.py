@@ -42,7 +42,7 @@ def learn_through_grain(
 ) -> tuple[Bytes, float]:
     """Give the levels, and the noise over the gap between the tones."""
     ink, depth = guess, lighting.depth
-    for _ in range(3):
+    for _ in range(3 if grey.size < STUDIED_PIXELS else 2):
         depth, noise = _refit(grey, ink, depth, lighting, control)
         ink = _guess_again(grey, ink, depth, lighting, control)
     network = Network(TAPS, LAYERS, seed, control)
@@ -157,5 +157,5 @@ def _teach(network: Network, ink: Bits, noise: float, seed: int, control: Contro
 
     edges, anywhere = sheet.fill(add_noise, control)
     count = min(EXAMPLES, EXAMPLES_A_PIXEL * ink.size)
-    examples = mixed_examples(edges, anywhere, 7, sheet.planes[2])
+    examples = mixed_examples(edges, anywhere, 12, sheet.planes[2])
     network.train(sheet.planes, examples, count, rates=(LEARNING_RATE, 0))

@@ -11,8 +11,7 @@ from ..seeds import Randomness
 from .network import Examples
 from .windows import Tile, scattered, tiles
 
-# Examples come in runs of neighbours, which share their cache lines.
-RUN = 4
+SPECIAL_RUN = 2
 
 
 def chosen_tiles(
@@ -73,14 +72,19 @@ class Sheet:
         return [some + start + (some // width * slack if slack else 0) for some in places]
 
 
-def mixed_examples(usual: Places, special: Places, one_in: int, labels: Bytes) -> Examples:
-    """Random places from `usual`, but for one in every few, which is from `special`."""
+def mixed_examples(usual: Places, special: Places, run: int, labels: Bytes) -> Examples:
+    """By turns, `run` neighbouring places from `usual` and a few from `special`. Neighbours share
+    their cache lines."""
     usual, special = usual if len(usual) else special, special if len(special) else usual
 
+    def pick(pool: Places, groups: int, run: int, randomness: Randomness) -> Places:
+        firsts = randomness.below(len(pool), groups)
+        return pool.take(firsts[:, None] + np.arange(run), mode="wrap")
+
     def examples(randomness: Randomness, count: int) -> tuple[Places, Bytes]:
-        firsts = randomness.below(len(usual), count // RUN + 1)
-        places = usual.take((firsts[:, None] + np.arange(RUN)).ravel(), mode="wrap")
-        places[::one_in] = special[randomness.below(len(special), len(places[::one_in]))]
+        groups = count // (run + SPECIAL_RUN) + 1
+        parts = pick(usual, groups, run, randomness), pick(special, groups, SPECIAL_RUN, randomness)
+        places = np.concatenate(parts, 1).ravel()
         return places, labels.reshape(-1)[places]
 
     return examples

@@ -22,9 +22,9 @@ def taps(zoom: float) -> list[Tap]:
     step = round(7 * zoom)
     return [
         *(Tap(INK, y, x, 0.4, 0.8) for y, x in disc(10) if y or x),
-        *(Tap(INK_3, y, x, 2.7, 6.5) for y, x in ring(6, 3)),
-        *(Tap(LARGE_7, step * y, step * x, 10, 25) for y in range(-2, 3) for x in range(-2, 3)),
-        *(Tap(LARGE_21, y, x, 30, 50) for y, x in [(0, 0), *ring(26, 26)]),
+        *(Tap(INK_3, y, x, 2.7, 6.5) for y, x in ring(6, 3) if abs(y) != abs(x)),
+        *(Tap(LARGE_7, step * y, step * x, 10, 25) for y, x in disc(5)),
+        *(Tap(LARGE_21, 26 * y, 26 * x, 30, 50) for y, x in disc(1)),
         *(Tap(LINE, round(y * zoom), 0, 25, 25) for y in (0, *LINE_ROWS, *(-y for y in LINE_ROWS))),
         Tap(AREA, 0, 0, 100, 20),
         Tap(HEIGHT, 0, 0, 12, 5),

@@ -21,7 +21,7 @@ SURE = 8
 BETA = 0.7
 # Losing a dot or a letter costs a reader more than a speck left behind, so likely content has its
 # log-odds raised toward AIM, by at most these amounts. The favour halves at a cover of FADE.
-AIM, FAVOUR, BROKEN_FAVOUR, FADE = 2, 2.8, 5, 0.05
+AIM, FAVOUR, BROKEN_FAVOUR, FADE = 2, 3.5, 5, 0.05
 
 
 def needs_judging(marks: Marks, planes: Bytes) -> Bits:

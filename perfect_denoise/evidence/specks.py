@@ -25,11 +25,11 @@ STUDIED_PIXELS = 2_000_000
 LEARNING_RATE = 0.008
 # For each round: its examples, and the log-odds that a small mark then needs to count as content.
 # The first split leaves dirt in the content, which flatters every mark, so the bar starts high.
-ROUNDS = ((400_000, 0.5), (400_000, 0.0), (700_000, None))
+ROUNDS = ((320_000, 0.5), (320_000, 0.0), (560_000, None))
 # A page with less ink than this gets fewer examples.
 PLENTY_OF_INK = 30_000
-# Dots are few, and so are shown more often than their share.
-EXAMPLES_A_DOT = 6
+# Dots are few, and so are shown more often than their share: after every run of other examples.
+USUAL_RUN = 10
 # Layers make up for the specks that touched content and could not be lifted, and give practice at
 # the densest patches.
 DIRT_LAYERS = 3
@@ -49,7 +49,7 @@ def learn_specks(
     effort = min(1, sum(len(split.marks.places) for split in splits) / PLENTY_OF_INK)
     for number, (count, bar) in enumerate(ROUNDS):
         judged, dots = sheet.fill(partial(_soil, sheet, splits, seed, number), control)
-        examples = mixed_examples(judged, dots, EXAMPLES_A_DOT, sheet.planes[-1])
+        examples = mixed_examples(judged, dots, USUAL_RUN, sheet.planes[-1])
         rates = LEARNING_RATE, 0 if bar is None else LEARNING_RATE / 4
         if len(judged):
             network.train(sheet.planes, examples, int(count * effort), rates=rates)

@@ -32,7 +32,7 @@ class Animation:
             if observed is None
             else observed[:: camera.stride, :: camera.stride].astype(np.uint8)
         )
-        self._font = ImageFont.load_default(13)
+        self._font = ImageFont.load_default_imagefont()  # a bitmap font stays crisp without greys
 
     def write(self, file: IO[bytes], cycles: Sequence[Cycle]) -> None:
         step = math.ceil(sum(len(cycle.times) for cycle in cycles) / MOST_FRAMES)

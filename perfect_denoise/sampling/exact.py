@@ -21,14 +21,14 @@ ExactMethod = Literal["auto", "heat-bath", "strips", "cluster"]
 Chains = HeatBath | Clusters
 
 # Work is counted in single-pixel updates. Small images get the budget of a larger one.
-DEFAULT_WORK_A_PIXEL = 2**17
-LEAST_PIXELS_BUDGETED = 2**17
+DEFAULT_WORK_A_PIXEL = 2**16
+LEAST_PIXELS_BUDGETED = 2**20
 UNLIMITED_SWEEPS = 2**62
 
 # Below this, which is short of critical, the heat bath is quick whatever the field.
 EASY_BETA = 0.8
 PILOT_SWEEPS = 512
-PILOT_WORK_A_PIXEL = 200
+PILOT_WORK_A_PIXEL, LEAST_PIXELS_PILOTED = 200, 2**17
 # Beyond this the transfer matrix underflows.
 STRIPS_MAX_BETA = 12
 
@@ -61,7 +61,8 @@ class ExactSampler:
         self.coalescence_times: list[int] = []
         self.epochs: tuple[Epoch, ...] = ()
         self._max_sweeps = min(max_sweeps or UNLIMITED_SWEEPS, UNLIMITED_SWEEPS)
-        self._max_work = math.inf if max_sweeps else self._work_for(DEFAULT_WORK_A_PIXEL)
+        default_work = DEFAULT_WORK_A_PIXEL * max(model.levels.size, LEAST_PIXELS_BUDGETED)
+        self._max_work = math.inf if max_sweeps else default_work
         self.method = self._choose_method() if method == "auto" else method
         self.kernel = "portable" if self.method == "cluster" else KERNELS[control.kernel]
         if self.method == "cluster" and model.field_sign is None:
@@ -114,8 +115,8 @@ class ExactSampler:
         if self.model.beta <= EASY_BETA:
             return True
         chains = self._chains("heat-bath", self.control.threads)
-        budget = PILOT_SWEEPS, self._work_for(PILOT_WORK_A_PIXEL)
-        epochs = self.control.call(lambda: chains.draw(0, Stream.PILOT, 0, *budget))
+        work = PILOT_WORK_A_PIXEL * max(self.model.levels.size, LEAST_PIXELS_PILOTED)
+        epochs = self.control.call(lambda: chains.draw(0, Stream.PILOT, 0, PILOT_SWEEPS, work))
         return not Epoch(*epochs[-1]).undecided
 
     def _choose_method(self) -> ExactMethod:
@@ -124,9 +125,6 @@ class ExactSampler:
         if self.model.field_sign is not None:
             return "cluster"
         return "strips" if self.model.beta <= STRIPS_MAX_BETA else "heat-bath"
-
-    def _work_for(self, work_a_pixel: int) -> float:
-        return work_a_pixel * max(self.model.levels.size, LEAST_PIXELS_BUDGETED)
 
     @cached_property
     def _lattice(self) -> Lattice:
