@@ -150,11 +150,13 @@ class Posterior:
                     sweeps=options.sweeps,
                 )
             else:
+                # A fitted beta has passed the pilot run already.
+                is_piloted = options.method == "auto" and options.beta is None
                 self._sampler = ExactSampler(
                     model,
                     self._control,
                     seed=seed,
-                    method=options.method,
+                    method="heat-bath" if is_piloted else options.method,
                     max_sweeps=options.max_sweeps,
                 )
         sampler = self._sampler

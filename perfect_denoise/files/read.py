@@ -125,7 +125,7 @@ class Document:
         if not self._head:
             raise FileError("the file is empty")
         if self._head == b"%PDF":
-            raise FileError("this is a PDF; extract its images with: pdfimages -tiff FILE.pdf page")
+            raise FileError("this is a PDF; extract its images with: pdfimages FILE.pdf page")
         if is_netpbm(self._head):
             yield from self._netpbm_frames()
             return

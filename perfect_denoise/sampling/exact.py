@@ -120,6 +120,8 @@ class ExactSampler:
         return not Epoch(*epochs[-1]).undecided
 
     def _choose_method(self) -> ExactMethod:
+        if self.model.beta > EASY_BETA and not any(self.model.field):
+            return "cluster"
         if self.heat_bath_is_quick():
             return "heat-bath"
         if self.model.field_sign is not None:
