@@ -43,6 +43,13 @@ def test_faint_strokes_beside_strong_ones_are_kept():
     assert denoise(grey).image[535:][TEXT[535:]].mean() > 0.9
 
 
+def test_print_that_shows_through_is_left_out():
+    front = TEXT & (np.arange(600)[:, None] < 300)
+    behind = ndimage.gaussian_filter((TEXT & ~front)[:, ::-1] * 1.0, 2)
+    grey = (drawings.grey_scan(front, noise=2) * (1 - 0.5 * behind)).astype(np.uint8)
+    assert denoise(grey).image[320:].mean() < 0.005
+
+
 @pytest.mark.parametrize("shadow", [0, 150])
 def test_a_blank_grainy_page_stays_blank(shadow):
     paper = np.random.default_rng(0).normal(235, 3, (500, 700)) - np.linspace(0, shadow, 700)

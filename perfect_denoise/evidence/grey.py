@@ -4,25 +4,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bytes, Floats
+from ..arrays import Bits, Bytes, Floats
 from ..control import Control
 from .field import EVEN, TOP_LEVEL, levels_for
 from .grain import learn_through_grain
-from .lighting import FINE, Lighting, even_cut, measure_lighting
+from .lighting import FINE, SOLID, Lighting, even_cut, measure_lighting
 from .marks import Marks
-from .windows import Tile, box_max, box_sum, tiles, with_margin, without_margin
+from .windows import Tile, box_max, box_min, box_sum, tiles, with_margin, without_margin
 
 BETA = 0.6
 # A stroke ends at this share of its own depth, so that faint and strong ones both keep their width.
 EDGE = 0.38
 # Ink is at least this many deviations of the grain deep, and this share of good ink's depth...
 LEAST_GRAINS, LEAST_SHARE = 4, 0.1
-# ...and somewhere in each mark it is this much deeper. Stains and show-through are not.
+# ...and somewhere in each mark it is this much deeper. Stains are not.
 CORE_GRAINS, CORE_SHARE = 7, 0.18
+# A faint mark whose edges are less steep than this share of good ink's is on the other side.
+SOFT = 0.87
 # Past this ratio of noise to contrast, one pixel says too little and a network weighs its context.
 NOISY = 0.1
 # A page of one tone is ink if it is darker than this.
 BLACK_PAGE = 80
+REJECTED = -3
 
 
 class GreyField(NamedTuple):
@@ -55,6 +58,16 @@ def fit_grey(grey: Bytes, strength: float, seed: int, control: Control) -> GreyF
     return GreyField(*learn_through_grain(grey, guess, lighting, strength, BETA, seed, control))
 
 
+def _shows_through(depth: Floats, reach: int, lighting: Lighting) -> Bits:
+    """Print on the other side of the sheet is faint, and also softer than the ink on this side."""
+    peak = box_max(depth, reach)
+    rise = box_max(box_max(depth, 3) - box_min(depth, 3), reach)
+    is_good = peak > np.float32(lighting.depth)
+    good_rise, good_peak = (plane[is_good].sum(dtype=np.float64) for plane in (rise, peak))
+    is_soft = rise < peak * np.float32(SOFT * good_rise / max(good_peak, 1))
+    return is_soft & (peak < np.float32(SOLID * lighting.depth))
+
+
 def _log_odds(
     grey: Bytes, tile: Tile, lighting: Lighting, strength: float, *, is_noisy: bool
 ) -> Floats:
@@ -80,7 +93,9 @@ def _log_odds(
     excess = relief - edge
     log_odds: Floats = excess / (np.float32(0.08) * edge + np.float32(0.3) * grain)
 
+    if not is_noisy:
+        log_odds[_shows_through(depth, reach, lighting) & (log_odds > REJECTED)] = REJECTED
     marks = Marks((log_odds > 0).view(np.uint8))
     has_core = marks.mean(marks.under(depth > bar(CORE_GRAINS, CORE_SHARE, 0.7))) > 0
-    log_odds.reshape(-1)[marks.places[~has_core[marks.numbers]]] = -3
+    log_odds.reshape(-1)[marks.places[~has_core[marks.numbers]]] = REJECTED
     return log_odds
