@@ -53,7 +53,7 @@ def commands() -> None:
     SAMPLING,
     "--samples",
     "N",
-    f"Exact draws behind the result. Default: {SAMPLES_IF_WEAK}; at high beta, {SAMPLES_IF_STRONG}.",
+    f"Exact draws to average. Default: {SAMPLES_IF_WEAK}; at high beta, {SAMPLES_IF_STRONG}.",
     type=int,
 )
 @option(
