@@ -73,7 +73,7 @@ def _log_odds(
 ) -> Floats:
     smooth = lighting.smoothed(grey)
     paper = lighting.paper_under(smooth, tile)
-    depth = np.float32(1 - lighting.offset) - smooth / paper
+    depth = np.float32(1 - lighting.offset) - smooth.astype(np.float32) / paper
     reach = int(lighting.stroke) // 2 * 2 + 3
 
     # Noise is the same in a shadow, and so is a larger share of the light there.
