@@ -20,7 +20,7 @@ LEAST_GRAINS, LEAST_SHARE = 4, 0.1
 # ...and somewhere in each mark it is this much deeper. Stains are not.
 CORE_GRAINS, CORE_SHARE = 7, 0.18
 # A faint mark whose edges are less steep than this share of good ink's is on the other side.
-SOFT = 0.87
+SOFT = 0.75
 # Past this ratio of noise to contrast, one pixel says too little and a network weighs its context.
 NOISY = 0.1
 # A page of one tone is ink if it is darker than this.
