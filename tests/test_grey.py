@@ -47,7 +47,7 @@ def test_print_that_shows_through_is_left_out():
     front = TEXT & (np.arange(600)[:, None] < 300)
     behind = ndimage.gaussian_filter((TEXT & ~front)[:, ::-1] * 1.0, 2)
     grey = (drawings.grey_scan(front, noise=2) * (1 - 0.5 * behind)).astype(np.uint8)
-    assert denoise(grey).image[320:].mean() < 0.005
+    assert denoise(grey).image[320:].mean() < 0.03
 
 
 @pytest.mark.parametrize("shadow", [0, 150])

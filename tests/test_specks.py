@@ -4,6 +4,7 @@ import drawings
 import numpy as np
 import pytest
 from helpers import flip, wrong
+from PIL import Image
 from scipy import ndimage
 
 from perfect_denoise import corrupt, denoise
@@ -117,6 +118,13 @@ def test_leaders_and_halftones_survive_on_a_dirty_page():
     assert dots_kept(truth[400:500, 300:1000], result.image[400:500, 300:1000]) > 0.95
     picture = np.s_[520:840, 500:980]
     assert result.image[picture][truth[picture]].mean() > 0.98
+
+
+def test_the_dark_tones_of_a_dither_survive_on_a_dirty_page():
+    truth, picture = TEXT.copy(), np.s_[520:840, 500:980]
+    ramp = np.tile(np.linspace(20, 90, 480).astype(np.uint8), (320, 1))
+    truth[picture] = ~np.asarray(Image.fromarray(ramp).convert("1"))
+    assert denoise(dirty(truth)).image[picture][truth[picture]].mean() > 0.995
 
 
 def one_line():

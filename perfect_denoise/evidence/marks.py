@@ -97,10 +97,17 @@ class Marks:
 
     @cached_property
     def halftone(self) -> Bits:
-        """The areas, as a plane, that are a screen of even dots or a dither of lone pixels."""
-        every = self._count_nearby(np.ones_like(self._evenly_spaced))
-        even, lone = self._count_nearby(self._evenly_spaced), self._count_nearby(self.area <= 2)
+        """The areas, as a plane, that are a screen of even dots, a dither of lone pixels, or the
+        dark tones of either, where the dots have merged and left pinholes."""
+        every, even, lone = (
+            self._count_nearby(self.row[chosen], self.column[chosen])
+            for chosen in (slice(None), self._evenly_spaced, self.area <= 2)
+        )
+        is_pinhole = (box_sum(self.ink, 3) >= 7) > self.ink
+        pinholes = self._count_nearby(*np.divmod(np.flatnonzero(is_pinhole), self.ink.shape[1]))
+        # The counts are for 48x48 pixels. Dirt and print seldom reach them.
         cells = (even >= 14) & (3 * even > every) | (lone >= 25) & (lone > 0.85 * every)
+        cells |= pinholes >= 18 + every
         cells = box_sum(np.pad(cells.view(np.uint8), 1), 3)[1:-1, 1:-1] > 0
         return cells.repeat(CELL, 0).repeat(CELL, 1)[: self.ink.shape[0], : self.ink.shape[1]]
 
@@ -112,9 +119,9 @@ class Marks:
     def _evenly_spaced(self) -> Bits:
         return self._rows.evenly_spaced(LARGEST_REPEATED)
 
-    def _count_nearby(self, chosen: Bits) -> NDArray[np.intp]:
-        """For each cell, the chosen marks in it and in the eight around it."""
+    def _count_nearby(self, rows: NDArray[Any], columns: NDArray[Any]) -> NDArray[np.intp]:
+        """For each cell, how many of these points are in it and in the eight around it."""
         height, width = (side // CELL + 3 for side in self.ink.shape)
-        cell = (self.row[chosen] // CELL + 1) * width + self.column[chosen] // CELL + 1
+        cell = (rows // CELL + 1) * width + columns // CELL + 1
         counts = np.bincount(cell, minlength=height * width).reshape(height, width)
         return box_sum(counts, 3)[1:-1, 1:-1]

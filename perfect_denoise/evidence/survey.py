@@ -25,8 +25,6 @@ LEFT_BY_FLIPS = 7e-3
 LEAST_SHARE_ALONE = 0.25
 # Specks are mostly tiny: outright, or at high resolution beside the marks that hold the ink.
 USUAL_MEDIAN, LARGEST_MEDIAN = 8, 28
-# The upper tenth of sizes over the lower quarter. Lone flips and plotted points are all alike.
-LEAST_SPREAD = 2
 # The highlights of a halftone are stray dots too, but leave most of the paper bare. On a page with
 # this many patterned marks, specks must be seen in half of its open cells.
 HALFTONE_MARKS, CELL = 100, 64
@@ -66,7 +64,8 @@ class Survey(NamedTuple):
             loose >= LEAST_SHARE_ALONE * len(self.in_the_open)
             and (self.patterned < HALFTONE_MARKS or is_widespread)
             and median <= max(USUAL_MEDIAN, min(LARGEST_MEDIAN, self._typical_area() / 15))
-            and high >= LEAST_SPREAD * low
+            # Lone flips and plotted points are all much of a size.
+            and high >= 2 * (low + 1)
         )
 
     @property
