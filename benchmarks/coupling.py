@@ -55,7 +55,7 @@ def largest_torus() -> Iterator[Sequence[object]]:
             options = {"beta": CRITICAL, "boundary": "periodic", "seed": 1, "timeout": 60}
             draw, seconds = timed(sample, size=(side, side), **options)
         except BudgetError:
-            yield side, "", "over 60"
+            yield side, "", "not finished"
             return
         yield side, draw.statistics.coalescence_times[0], seconds
 
