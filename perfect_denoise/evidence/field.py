@@ -8,7 +8,7 @@ from ..arrays import Bytes, Floats, Places
 from ..model import Model
 
 # Log-odds of black, which are twice the field, run from -15.5 to 15.5 in quarters. That leaves
-# three of the sampler's levels for missing and protected pixels.
+# room among the sampler's levels for protected pixels.
 STEPS_A_UNIT = 4
 EVEN = 62
 TOP_LEVEL = 2 * EVEN
