@@ -41,8 +41,9 @@ setup(
             ),
             extension("sampling/_cluster"),
             extension("sampling/_forward"),
-            extension("evidence/_network", "network"),
-            extension("evidence/_marks"),
+            extension("imageops/_components"),
+            extension("networks/_perceptron", "perceptron"),
+            extension("likelihood/_marks"),
         ],
         build_dir="build/cython",
         compiler_directives={

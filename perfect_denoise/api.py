@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import noise as noises
 from .arrays import Bits, count_true
 from .errors import UsageError
-from .evidence.masks import Masks
+from .likelihood.masks import Masks
 from .options import FlipRate, Keywords, Noise, NoiseOptions, Options, check_range, flip_rates
 from .posterior import Denoised, Posterior
 from .sampling.any_chain import ChainDraw, couple_from_the_past

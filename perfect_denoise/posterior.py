@@ -11,8 +11,8 @@ import numpy as np
 from .arrays import Bits, Floats, bands, count_true
 from .control import Control, Progress
 from .errors import BudgetError, UsageError
-from .evidence.choose import fit
-from .evidence.masks import Masks
+from .likelihood.fitting import fit
+from .likelihood.masks import Masks
 from .model import Model, check_shape
 from .options import Options
 from .sampling.exact import EASY_BETA, ExactSampler

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from ..control import Progress
 from ..errors import FileError, PerfectDenoiseError, UsageError
-from ..evidence.masks import Masks
-from ..files.atomic import Draft, writing
-from ..files.formats import Format, renamed
-from ..files.read import Dpi, open_document
-from ..files.stamp import make_stamp
-from ..files.write import PageWriter
+from ..formats.atomic import Draft, writing
+from ..formats.detection import Format, renamed
+from ..formats.read import Dpi, open_document
+from ..formats.stamp import make_stamp
+from ..formats.write import PageWriter
+from ..likelihood.masks import Masks
 from ..options import Options
 from ..posterior import Posterior
 from .outputs import Destination, InputGuard

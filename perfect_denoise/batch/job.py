@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 
 from ..control import Progress
 from ..errors import FileError
-from ..files.atomic import Draft, writing
-from ..files.read import Document, Page, open_document
-from ..files.stamp import Origin, make_stamp, read_origin, recipe_of
-from ..files.write import PageWriter
+from ..formats.atomic import Draft, writing
+from ..formats.read import Document, Page, open_document
+from ..formats.stamp import Origin, make_stamp, read_origin, recipe_of
+from ..formats.write import PageWriter
 from .outputs import Destination
 from .plan import RESULT, Task
 from .recipes import Recipe

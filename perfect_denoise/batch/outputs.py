@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import FileError, UsageError
-from ..files.formats import FORMAT_OF_SUFFIX, LOSSY_OR_READ_ONLY, Format
-from ..files.read import STANDARD_STREAM
+from ..formats.detection import FORMAT_OF_SUFFIX, LOSSY_OR_READ_ONLY, Format
+from ..formats.read import STANDARD_STREAM
 
 
 @dataclass(frozen=True)

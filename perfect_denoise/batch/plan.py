@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import FileError, UsageError
-from ..files.formats import HEAD_BYTES, IMAGE_SUFFIXES, Format, format_like, renamed
-from ..files.read import STANDARD_STREAM
+from ..formats.detection import HEAD_BYTES, IMAGE_SUFFIXES, Format, format_like, renamed
+from ..formats.read import STANDARD_STREAM
 from .outputs import Destination, InputGuard
 
 # Each output has a role. This one is the result; the others are pictures of it.

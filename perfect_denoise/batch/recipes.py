@@ -13,13 +13,13 @@ from ..api import corrupt
 from ..arrays import Bits
 from ..control import Progress
 from ..errors import FileError
-from ..evidence.masks import Masks
-from ..files.atomic import Draft, writing
-from ..files.read import open_document
-from ..files.write import Raster
+from ..formats.atomic import Draft, writing
+from ..formats.read import open_document
+from ..formats.write import Raster
+from ..likelihood.masks import Masks
 from ..options import NoiseOptions, Options
-from ..pictures.maps import change_map, probability_picture
 from ..posterior import Posterior
+from ..review.maps import change_map, probability_picture
 from ..statistics import Statistics
 from ..tones import Picture, as_ink
 from .outputs import Destination
@@ -124,7 +124,7 @@ def mask_digests(masks: Masks) -> dict[str, str]:
 
 def write_animation(posterior: Posterior, to: Destination) -> None:
     """One GIF, or in a folder one for each cycle."""
-    from ..pictures.animation import Animation  # slow to import
+    from ..review.animation import Animation  # slow to import
 
     animation = Animation(posterior.film(), posterior.observed)
     films = {to.path: animation.cycles}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields
 
 from ..errors import FileError, PerfectDenoiseError
-from ..files.stamp import to_json
+from ..formats.stamp import to_json
 from ..statistics import Statistics
 
 SCHEMA = 1

@@ -16,8 +16,8 @@ from ..batch.plan import RESULT, Plan
 from ..batch.recipes import CHANGES, PROBABILITY, CorruptRecipe, DenoiseRecipe, Recipe, read_masks
 from ..control import chosen_kernel, usable_cores
 from ..errors import UsageError
-from ..files.formats import IMAGE_SUFFIXES, Format
-from ..files.read import STANDARD_STREAM
+from ..formats.detection import IMAGE_SUFFIXES, Format
+from ..formats.read import STANDARD_STREAM
 from ..options import Noise, NoiseOptions, Options, check_range
 from ..posterior import SAMPLES_IF_STRONG, SAMPLES_IF_WEAK
 from ..seeds import root_seed

@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 import click
 
-from ..files.read import DEFAULT_MAX_PIXELS, STANDARD_STREAM
+from ..formats.read import DEFAULT_MAX_PIXELS, STANDARD_STREAM
 from ..model import Boundary
 from ..options import FlipRate, Method, ModelName
 from ..sampling.forward import DEFAULT_BURN_IN, DEFAULT_SWEEPS

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from ..batch.records import Record
-from ..files.atomic import writing
-from ..files.read import STANDARD_STREAM
+from ..formats.atomic import writing
+from ..formats.read import STANDARD_STREAM
 
 PROGRAM = "perfect-denoise"
 BAR_DELAY_SECONDS = 0.5

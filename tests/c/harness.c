@@ -5,7 +5,7 @@
 #include "chains.h"
 #include "cpu.h"
 #include "marginals.h"
-#include "network.h"
+#include "perceptron.h"
 #include "philox.h"
 
 static uint64_t checksum;
@@ -56,7 +56,7 @@ static void run_chains(int kernel, int height, int width, int periodic, int by_s
     free(black);
 }
 
-static void run_network(int kernel) {
+static void run_perceptron(int kernel) {
     enum { INPUTS = 32, COUNT = 3 * BATCH + 5 };
     float scale[INPUTS], shift[INPUTS], log_odds[COUNT];
     int32_t order[VIEWS * INPUTS], places[COUNT];
@@ -65,14 +65,14 @@ static void run_network(int kernel) {
     for (int i = 0; i < COUNT; i++) places[i] = 20 + i;
     const Run runs[3] = {{-20, 16}, {0, 1}, {5, 14}};
     uint8_t *bytes = random_bytes(20 + COUNT + 4 + LONGEST_RUN, 256), *labels = random_bytes(COUNT, 2);
-    Network net = {INPUTS, 48, 16, kernel, NULL, bytes, runs, 3, scale, shift, order};
+    Perceptron net = {INPUTS, 48, 16, kernel, NULL, bytes, runs, 3, scale, shift, order};
     int count = weight_count(&net);
     float *state = net.weights = calloc(3 * count, sizeof(float));
     for (int i = 0; i < count; i++) state[i] = (float)unit_interval(philox(2, i, 0, 0).first) - 0.5f;
     Lesson lesson = {places, labels, COUNT, VIEWS, 0.1f, 0.05f, 0.01f, 0, 0.03f,
                      state + count, state + 2 * count};
-    network_train(&net, &lesson);
-    network_predict(&net, places, COUNT, 3, log_odds);
+    perceptron_train(&net, &lesson);
+    perceptron_predict(&net, places, COUNT, 3, log_odds);
     mix(log_odds, sizeof log_odds);
     free(state);
     free(bytes);
@@ -91,7 +91,7 @@ int main(void) {
             for (int periodic = 0; periodic <= (sizes[i][0] >= 3 && sizes[i][1] >= 3); periodic++)
                 for (int by_strips = 0; by_strips <= 1; by_strips++)
                     run_chains(kernel, sizes[i][0], sizes[i][1], periodic, by_strips);
-        run_network(kernel);
+        run_perceptron(kernel);
         printf("%016llx\n", (unsigned long long)checksum);
     }
     return 0;

@@ -1,1 +1,0 @@
-"""Pixels in, a fitted model out."""

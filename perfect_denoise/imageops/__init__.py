@@ -1,0 +1,1 @@
+"""Plain image operations, which know nothing of models or noise."""

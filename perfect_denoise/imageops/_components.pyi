@@ -1,0 +1,3 @@
+from ..arrays import Bytes, Places
+
+def label(ink: Bytes) -> tuple[Places, Places, Places]: ...

@@ -1,0 +1,153 @@
+"""Neighbourhood sums, and the pieces of a large image that they are taken on."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Bits, Bytes, Places, count_true
+
+Image = TypeVar("Image", bound=NDArray[Any])
+Tile = tuple[slice, slice]
+
+
+def box_sum(image: Image, size: int, step: int = 1) -> Image:
+    """Sum over size x size points, `step` apart, in the image's own type.
+
+    The rows are treated as one long line, so the image needs a margin as wide as the box reaches.
+    """
+    return line_sum(line_sum(image, size, step), size, step * image.shape[1])
+
+
+def line_sum(image: Image, size: int, stride: int) -> Image:
+    """Sum over `size` points that are `stride` apart in the flattened image."""
+    line = image.reshape(-1)
+    total = line.copy()
+    for shift in range(stride, stride * (size // 2) + 1, stride):
+        total[shift:] += line[:-shift]
+        total[:-shift] += line[shift:]
+    return total.reshape(image.shape)  # type: ignore[return-value]
+
+
+def box_max(image: Image, size: int) -> Image:
+    """The greatest value in a box of odd size. It needs a margin, as `box_sum` does."""
+    return _box_extreme(image, size, np.maximum)
+
+
+def box_min(image: Image, size: int) -> Image:
+    return _box_extreme(image, size, np.minimum)
+
+
+def _box_extreme(image: Image, size: int, extreme: np.ufunc) -> Image:
+    """Each pass about triples the reach."""
+    line = image.reshape(-1)
+    for stride in (1, image.shape[1]):
+        reach = 0
+        while reach < size // 2:
+            step = min(2 * reach + 1, size // 2 - reach)
+            before, line, shift = line, line.copy(), step * stride
+            extreme(line[shift:], before[:-shift], out=line[shift:])
+            extreme(line[:-shift], before[shift:], out=line[:-shift])
+            reach += step
+    return line.reshape(image.shape)  # type: ignore[return-value]
+
+
+def tiles(shape: tuple[int, ...], pixels: int = 1 << 18) -> Iterator[Tile]:
+    """Cut an image evenly into pieces of at most about this many pixels, as square as can be."""
+    side = math.isqrt(pixels)
+    across = math.ceil(shape[1] / max(side, pixels // shape[0]))
+    width = math.ceil(shape[1] / across)
+    height = math.ceil(shape[0] / math.ceil(shape[0] / (pixels // width)))
+    for top in range(0, shape[0], height):
+        for left in range(0, shape[1], width):
+            yield slice(top, min(top + height, shape[0])), slice(left, min(left + width, shape[1]))
+
+
+def with_margin(image: Image, tile: Tile | None, margin: int, *, mirror: bool = False) -> Image:
+    """A copy of a tile, or of everything, and its surroundings. Beyond the image they are 0."""
+    tile = tile or (slice(0, image.shape[0]), slice(0, image.shape[1]))
+    taken = tuple(slice(max(0, part.start - margin), part.stop + margin) for part in tile)
+    lacking = [
+        (max(0, margin - part.start), max(0, part.stop + margin - side))
+        for part, side in zip(tile, image.shape, strict=True)
+    ]
+    return np.pad(image[taken], lacking, "symmetric" if mirror else "constant")  # type: ignore[return-value]
+
+
+def ink_with_margin(ink: Bits, tile: Tile | None, margin: int, *, inverted: bool) -> Bytes:
+    """As `with_margin`, with 1 for black or, if inverted, for white."""
+    plane = with_margin(ink, tile, margin)
+    if inverted:
+        plane ^= with_margin(np.broadcast_to(True, ink.shape), tile, margin)
+    return plane.view(np.uint8)
+
+
+def without_margin(image: Image, margin: int) -> Image:
+    return image[margin:-margin, margin:-margin]  # type: ignore[return-value]
+
+
+def scattered(total: int, wanted: int) -> list[int]:
+    """Numbers below `total`. Steps of the golden ratio keep out of step with a page's grid."""
+    return sorted(sorted(range(total), key=lambda n: n * 0.6180339887 % 1)[:wanted])
+
+
+def excerpt(image: Image, pixels: int, side: int = 256) -> Image:
+    """The image, or if it has more pixels than this, squares from all over it in one column."""
+    if image.size <= pixels:
+        return image
+    height, width = (min(extent, max(side, side**2 // min(image.shape))) for extent in image.shape)
+    across = image.shape[1] // width
+    total = image.shape[0] // height * across
+    chosen = scattered(total, max(1, pixels // (height * width)))
+    corners = [(number // across * height, number % across * width) for number in chosen]
+    return np.concatenate([image[y : y + height, x : x + width] for y, x in corners])  # type: ignore[return-value]
+
+
+def places_of(marked: Bits, margin: int) -> Places:
+    """The flat indices of the marked pixels that lie inside the margin. Clears the margin."""
+    marked[:margin] = marked[-margin:] = marked[:, :margin] = marked[:, -margin:] = False
+    return np.flatnonzero(marked).astype(np.int32)
+
+
+def chosen_tiles(
+    shape: tuple[int, ...], pixels: int, detail: Callable[[Tile], float] | None = None
+) -> list[Tile]:
+    """Tiles with about this many pixels in all. Given a measure of detail, a third of them are
+    those with most, so that the one line on an empty page is not missed."""
+    every = list(tiles(shape))
+    wanted = max(1, pixels * len(every) // math.prod(shape))
+    richest = []
+    if detail and wanted < len(every):
+        richest = sorted(every, key=detail, reverse=True)[: math.ceil(wanted / 3)]
+    rest = [tile for tile in every if tile not in richest]
+    return richest + [rest[i] for i in scattered(len(rest), wanted - len(richest))]
+
+
+def strokes_in(ink: Bits) -> Callable[[Tile], float]:
+    """A quick measure of detail that flips and specks hardly move: runs of the scarcer colour."""
+
+    def count(tile: Tile) -> float:
+        runs = [0, 0]
+        for lines in (ink[tile][::6], ink[tile][:, ::6].T):
+            whole = lines[:, : lines.shape[1] // 8 * 8]
+            eights = np.packbits(whole, 1)
+            runs = [
+                runs[0] + count_true(eights == 0),
+                runs[1] + count_true(eights == 255),
+            ]
+        return min(runs)
+
+    return count
+
+
+def disc(radius_squared: int) -> list[tuple[int, int]]:
+    reach = range(-math.isqrt(radius_squared), math.isqrt(radius_squared) + 1)
+    return [(y, x) for y in reach for x in reach if y * y + x * x <= radius_squared]
+
+
+def ring(radius: int, step: int) -> list[tuple[int, int]]:
+    """Offsets on the edge of a square, `step` apart."""
+    reach = range(-radius, radius + 1, step)
+    return [(y, x) for y in reach for x in reach if radius in (abs(y), abs(x))]

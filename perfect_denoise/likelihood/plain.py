@@ -1,0 +1,68 @@
+"""The plain Ising model: one coupling, and a field of one size toward each observed colour."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from ..analysis.flip_rates import LEAST_RATE, FlipRates
+from ..arrays import Bits, Floats
+from ..control import Control
+from ..errors import BudgetError
+from ..imageops.windows import excerpt
+from ..model import Model
+from ..sampling.exact import ExactSampler
+from ..seeds import Stream, derive_seed
+
+BETAS = (0.3, 0.5, 0.7, 0.85, 1.0, 1.15, 1.3, 1.45, 1.6, 1.8, 2.0)
+EXCERPT_PIXELS = 300_000
+TRIAL_SWEEPS = 512
+TRIAL_DRAWS = 4
+
+
+def plain_model(ink: Bits, beta: float, field: tuple[float, float]) -> Model:
+    """`field` is for the pixels seen white, and those seen black."""
+    return Model(beta, ink.view(np.uint8), field)
+
+
+def fit_beta(ink: Bits, rates: FlipRates, seed: int, control: Control) -> float:
+    """The beta under which the other pixels best predict each observed one.
+
+    The search ends at the first beta that is slow to coalesce.
+    """
+    ink = np.ascontiguousarray(excerpt(ink, EXCERPT_PIXELS, 64))
+    seed = derive_seed(seed, Stream.FITTING, epoch=1)
+    rates = rates.at_least(LEAST_RATE)
+    best_beta, best_loss = BETAS[0], math.inf
+    for done, beta in enumerate(BETAS):
+        control.progress("fitting", done, len(BETAS))
+        model = plain_model(ink, beta, rates.field())
+        sampler = ExactSampler(
+            model, control, seed=seed, method="heat-bath", max_sweeps=TRIAL_SWEEPS
+        )
+        try:
+            loss = _prediction_loss(ink, sampler.probability(TRIAL_DRAWS), rates)
+        except BudgetError:
+            control.check()
+            break
+        if loss < best_loss:
+            best_beta, best_loss = beta, loss
+        elif loss > 1.01 * best_loss:
+            break
+    return best_beta
+
+
+def _prediction_loss(ink: Bits, probability: Floats, rates: FlipRates) -> float:
+    """Taking a pixel's own likelihood out of its odds leaves what the others say of it."""
+    if_white, if_black = (math.exp(2 * field) for field in rates.field())
+    black = probability.astype(np.float64).clip(0, 1)
+    black /= black + (1 - black) * np.where(ink, if_black, if_white)
+    seen_black = rates.white_to_black + (1 - sum(rates)) * black
+    return float(np.square(seen_black - ink).sum())
+
+
+def made_quick(model: Model, control: Control) -> Model:
+    """Lower a fitted beta until a pilot run on the whole image coalesces quickly."""
+    while not ExactSampler(model, control, seed=0, method="heat-bath").heat_bath_is_quick():
+        model = replace(model, beta=round(model.beta - 0.1, 3))
+    return model

@@ -1,0 +1,1 @@
+"""Small networks that learn from the page in hand."""

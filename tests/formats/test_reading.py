@@ -1,0 +1,179 @@
+"""Files as people really save them."""
+
+import struct
+import zlib
+
+import numpy as np
+import pytest
+from helpers import FILES, load, save
+from PIL import Image
+
+from perfect_denoise.errors import FileError
+from perfect_denoise.formats.read import open_document
+
+EXPECTED = load(FILES / "forms/expected.pbm")
+FAX = FILES / "pages/fax-3pages.tif"
+
+
+def read(path, **options):
+    with open_document(str(path), **options) as document:
+        return list(document.pages())
+
+
+def picture(path):
+    (page,) = read(path)
+    return page.picture
+
+
+@pytest.mark.parametrize("path", sorted(FILES.glob("forms/*")), ids=lambda path: path.name)
+def test_every_form_is_the_same_picture(path):
+    assert np.array_equal(picture(path), EXPECTED)
+
+
+@pytest.mark.parametrize("path", sorted(FILES.glob("unsupported/*")), ids=lambda path: path.name)
+def test_rare_forms_are_right_or_refused(path):
+    try:
+        assert np.array_equal(picture(path), EXPECTED)
+    except FileError as error:
+        assert "unsupported" in str(error) or "no PBM" in str(error)
+
+
+@pytest.mark.parametrize("path", sorted(FILES.glob("broken/*")), ids=lambda path: path.name)
+def test_broken_files_are_refused_with_the_cause(path):
+    causes = {
+        "claims": "too large",
+        "docume": "pdfimages",
+        "empty.": "empty",
+        "text.p": "not a PNG",
+    }
+    with pytest.raises(FileError, match=causes.get(path.name[:6], "cut off|damaged")):
+        read(path)
+
+
+@pytest.mark.parametrize("name", ["fax-3pages.tif", "stream-3pages.pbm"])
+def test_every_page_is_read(name):
+    pages = read(FILES / "pages" / name)
+    expected = [load(FILES / f"pages/expected-{n}.pbm") for n in (1, 2, 3)]
+    assert [page.picture.tolist() for page in pages] == [page.tolist() for page in expected]
+    assert {page.dpi for page in pages} == {(204, 98) if name == FAX.name else None}
+
+
+def test_a_stream_may_mix_kinds_of_netpbm(tmp_path):
+    forms = ["p1-comment.pbm", "p5-16bit.pgm", "p4-comment.pbm", "p5-comment.pgm", "p1-comment.pbm"]
+    (tmp_path / "s").write_bytes(b"\n".join((FILES / "forms" / f).read_bytes() for f in forms))
+    assert [np.array_equal(page.picture, EXPECTED) for page in read(tmp_path / "s")] == [True] * 5
+
+
+@pytest.mark.parametrize("suffix", ["gif", "png", "webp"])
+def test_the_frames_of_an_animation_are_pages(tmp_path, suffix):
+    first, second = (Image.fromarray(~ink).convert("L") for ink in (EXPECTED, EXPECTED[::-1]))
+    first.save(tmp_path / f"a.{suffix}", save_all=True, append_images=[second], lossless=True)
+    pages = [page.picture.tolist() for page in read(tmp_path / f"a.{suffix}")]
+    assert pages == [EXPECTED.tolist(), EXPECTED[::-1].tolist()]
+
+
+def test_no_cut_of_a_fax_gives_wrong_pages(tmp_path):
+    data, whole = FAX.read_bytes(), [page.picture.tolist() for page in read(FAX)]
+    for length in range(len(data)):
+        (tmp_path / "cut.tif").write_bytes(data[:length])
+        try:
+            pages = read(tmp_path / "cut.tif")
+        except FileError:
+            continue
+        assert [page.picture.tolist() for page in pages] == whole
+
+
+@pytest.mark.parametrize("damage", ["short strip", "bad code"])
+def test_damage_inside_group_4_data_is_found(tmp_path, capfd, damage):
+    path = save(tmp_path / "a.tif", EXPECTED, compression="group4")
+    with Image.open(path) as image:
+        (start,), (size,) = image.tag_v2[273], image.tag_v2[279]
+    data = bytearray(path.read_bytes())
+    if damage == "short strip":
+        data[start + size // 2 : start + size] = bytes(size - size // 2)
+    else:
+        data[start + 40 : start + 43] = b"\x02\x00\x80"
+    path.write_bytes(data)
+    with pytest.raises(FileError, match=r"cut off|damaged"):
+        read(path)
+    assert not capfd.readouterr().err
+
+
+def png(width, height, depth, colour, rows):
+    def chunk(kind, data):
+        return (
+            struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+        )
+
+    header = struct.pack(">IIBBBBB", width, height, depth, colour, 0, 0, 0)
+    data = zlib.compress(b"".join(b"\0" + row for row in rows))
+    return (
+        b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", data) + chunk(b"IEND", b"")
+    )
+
+
+def test_a_png_that_ends_early_is_told_from_one_that_ends_in_black(tmp_path):
+    (tmp_path / "a.png").write_bytes(png(4, 9, 8, 0, [b"\xff" * 4]))
+    with pytest.raises(FileError, match="before the last row"):
+        read(tmp_path / "a.png")
+    (tmp_path / "a.png").write_bytes(png(4, 9, 8, 0, [b"\xff" * 4] + [bytes(4)] * 8))
+    assert picture(tmp_path / "a.png").sum() == 32
+
+
+def test_a_mask_in_16_bit_colour_is_refused_rather_than_blanked(tmp_path):
+    (tmp_path / "a.png").write_bytes(png(2, 1, 16, 2, [bytes(6) + b"\0\1" * 3]))
+    with pytest.raises(FileError, match="16-bit grey"):
+        read(tmp_path / "a.png")
+
+
+@pytest.mark.parametrize(
+    ("ink", "paper"),
+    [((255, 255, 255, 255), (0, 0, 0, 0)), ((255, 0, 0, 255), (0, 130, 0, 255))],
+    ids=["white on transparent", "equal lightness"],
+)
+def test_tones_that_grey_would_merge(tmp_path, ink, paper):
+    colours = np.where(EXPECTED[..., None], ink, paper).astype(np.uint8)
+    assert np.array_equal(picture(save(tmp_path / "a.png", colours)), EXPECTED)
+
+
+def test_signed_grey(tmp_path):
+    values = np.where(EXPECTED, -100, 100).astype(np.int8).view(np.uint8)
+    assert np.array_equal(picture(save(tmp_path / "a.tif", values, tiffinfo={339: 2})), EXPECTED)
+
+
+def test_one_black_speck_does_not_spoil_a_pale_picture(tmp_path):
+    grey = np.where(EXPECTED, 180, 200).astype(np.uint8)
+    grey[tuple(np.argwhere(EXPECTED)[0])] = 0
+    assert np.array_equal(picture(save(tmp_path / "a.png", grey)), EXPECTED)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+def test_label_masks(tmp_path, dtype):
+    labels = np.where(EXPECTED, 0, 7).astype(dtype)
+    assert np.array_equal(picture(save(tmp_path / "a.png", labels)), EXPECTED)
+    labels[5, 5] = 2
+    with pytest.raises(FileError, match="more than two labels"):
+        read(save(tmp_path / "a.png", labels))
+
+
+def test_no_other_decoder_runs(tmp_path):
+    for format in ("EPS", "PCX", "TGA"):
+        Image.new("L", (9, 9)).save(tmp_path / "a.png", format)
+        with pytest.raises(FileError, match="not a PNG"):
+            read(tmp_path / "a.png")
+
+
+def test_the_pixel_limit():
+    assert read(FILES / "forms/grey1.png", max_pixels=EXPECTED.size)
+    with pytest.raises(FileError, match="--max-pixels"):
+        read(FILES / "forms/grey1.png", max_pixels=EXPECTED.size - 1)
+
+
+@pytest.mark.parametrize("suffix", ["png", "tif", "jpg"])
+def test_resolution_turns_with_the_page_and_is_never_invented(tmp_path, suffix):
+    grey, turned = np.where(EXPECTED, 0, 255).astype(np.uint8), Image.Exif()
+    turned[274] = 6
+    path = tmp_path / f"a.{suffix}"
+    assert read(save(path, grey, dpi=(204, 98)))[0].dpi == (204, 98)
+    assert read(save(path, grey, dpi=(204, 98), exif=turned))[0].dpi == (98, 204)
+    assert read(save(path, grey, exif=turned))[0].dpi is None

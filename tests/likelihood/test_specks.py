@@ -1,0 +1,142 @@
+"""Toner specks: making them, finding them, and sparing what only looks like them."""
+
+import drawings
+import numpy as np
+import pytest
+from helpers import flip, wrong
+from PIL import Image
+from scipy import ndimage
+
+from perfect_denoise import corrupt, denoise
+
+TEXT = drawings.text(1100, 900, margin=90, seed=1)
+
+
+def label(ink):
+    labels, _ = ndimage.label(ink, np.ones((3, 3)))
+    return labels, np.bincount(labels.ravel())[1:]
+
+
+def dirty(ink, cover=0.02):
+    return corrupt(ink, noise="specks", cover=cover, seed=1).image
+
+
+def dots_kept(truth, result, largest=50):
+    labels, areas = label(truth)
+    kept = np.bincount(labels.ravel(), result.ravel())[1:]
+    return np.mean((2 * kept > areas)[areas <= largest])
+
+
+def best_size_filter(noisy, truth):
+    labels, areas = label(noisy)
+    return min(wrong(np.r_[0, areas][labels] > most, truth) for most in (4, 8, 20, 40, 80))
+
+
+def leaders():
+    ink = TEXT.copy()
+    ink[400:500, 300:1000] = False
+    y, x = np.mgrid[:100, :700]
+    ink[400:500, 300:1000] = np.hypot(y % 50 - 25, x % 14 - 7) < 2.3
+    return ink
+
+
+def test_made_specks_have_the_sizes_and_patchiness_of_real_ones():
+    specks = dirty(np.zeros((2000, 2000), bool))
+    _, areas = label(specks)
+    assert specks.mean() == pytest.approx(0.02, rel=0.1)
+    assert np.mean(areas > 1) == pytest.approx(0.81, abs=0.03)
+    assert areas[(areas >= 5) & (areas <= 32)].sum() / areas.sum() == pytest.approx(0.77, abs=0.06)
+    cover = specks.reshape(20, 100, 20, 100).mean((1, 3))
+    assert 20 < np.quantile(cover, 0.99) / np.quantile(cover, 0.01) < 120
+    _, holes = label(~dirty(np.ones((2000, 2000), bool)))
+    assert len(areas) / len(holes) == pytest.approx(19, rel=0.25)
+
+
+@pytest.mark.parametrize("inverted", [False, True])
+def test_beats_a_tuned_size_filter_and_keeps_the_dots(inverted):
+    noisy = dirty(TEXT)
+    result = denoise(noisy ^ inverted)
+    image = result.image ^ inverted
+    assert result.statistics.model == "specks"
+    assert wrong(image, TEXT) < 0.85 * best_size_filter(noisy, TEXT)
+    assert dots_kept(TEXT, image) > 0.8
+
+
+@pytest.mark.parametrize("cover", [0.002, 0.01])
+def test_light_dirt_does_not_turn_dots_into_specks(cover):
+    result = denoise(dirty(TEXT, cover), model="specks").image
+    assert dots_kept(TEXT, result) > 0.9
+    assert wrong(result, TEXT) < 0.5 * wrong(dirty(TEXT, cover), TEXT)
+
+
+def test_what_heavy_flips_leave_behind_is_not_taken_for_specks():
+    assert denoise(flip(TEXT, 0.2)).statistics.model == "flips"
+
+
+def test_dirt_that_touches_letters_is_removed_too():
+    noisy = dirty(TEXT)
+    labels, _ = label(noisy)
+    touching = np.isin(labels, labels[TEXT & noisy]) & noisy & ~TEXT
+    assert denoise(noisy).image[touching].mean() < 0.7
+
+
+@pytest.mark.parametrize(("size", "zoom"), [(20, 1), (80, 2)])
+def test_other_resolutions(size, zoom):
+    truth = drawings.text(800 * zoom, 600 * zoom, size, margin=70 * zoom, seed=1)
+    specks = dirty(np.zeros((600, 800), bool), 0.01).repeat(zoom, 0).repeat(zoom, 1)
+    result = denoise(truth | specks).image
+    assert wrong(result, truth) < 0.5 * wrong(truth | specks, truth)
+    assert dots_kept(truth, result, size**2 // 32) > 0.6
+
+
+def test_flips_and_specks_together():
+    noisy = flip(dirty(TEXT), 0.03)
+    result = denoise(noisy)
+    assert result.statistics.model == "flips+specks"
+    assert wrong(result.image, TEXT) < 0.5 * wrong(dirty(TEXT), TEXT)
+
+
+def test_leaders_and_halftones_survive_on_a_dirty_page():
+    truth = leaders()
+    truth[520:840, 500:980] = drawings.halftone()
+    result = denoise(dirty(truth))
+    assert result.statistics.model == "specks"
+    assert dots_kept(truth[400:500, 300:1000], result.image[400:500, 300:1000]) > 0.95
+    picture = np.s_[520:840, 500:980]
+    assert result.image[picture][truth[picture]].mean() > 0.98
+
+
+def test_the_dark_tones_of_a_dither_survive_on_a_dirty_page():
+    truth, picture = TEXT.copy(), np.s_[520:840, 500:980]
+    ramp = np.tile(np.linspace(20, 90, 480).astype(np.uint8), (320, 1))
+    truth[picture] = ~np.asarray(Image.fromarray(ramp).convert("1"))
+    assert denoise(dirty(truth)).image[picture][truth[picture]].mean() > 0.995
+
+
+def one_line():
+    ink = np.zeros((1600, 1300), bool)
+    ink[700:780, 200:1000] = drawings.text(800, 80)
+    return ink
+
+
+def test_one_line_survives_on_a_dirty_page():
+    result = denoise(dirty(one_line())).image
+    assert result[one_line()].mean() > 0.95
+    assert result[~one_line()].mean() < 0.001
+
+
+def blobs():
+    return ndimage.gaussian_filter(np.random.default_rng(0).normal(size=(700, 700)), 4) > 0.12
+
+
+def faint_type():
+    return TEXT & (
+        ndimage.gaussian_filter(np.random.default_rng(0).normal(size=TEXT.shape), 1.5) > 0
+    )
+
+
+@pytest.mark.parametrize(
+    "make", [leaders, one_line, blobs, faint_type, lambda: drawings.halftone(900, 700, 11)]
+)
+def test_what_only_looks_like_dirt_is_left_alone(make):
+    assert wrong(denoise(make()).image, make()) <= 0.002 * make().sum()
