@@ -41,15 +41,15 @@ def flips(pictures: dict[str, Bits]) -> Iterator[Row]:
 
 
 def specks(truth: Bits) -> Iterator[Row]:
-    marks, _ = ndimage.label(truth, np.ones((3, 3)))
-    dots = np.flatnonzero(np.bincount(marks.ravel()) <= 50)
+    components, _ = ndimage.label(truth, np.ones((3, 3)))
+    dots = np.flatnonzero(np.bincount(components.ravel()) <= 50)
     for cover in (0.01, 0.03, 0.06):
         seen = corrupt(truth, noise="specks", cover=cover, seed=1).image
         row, *results = contest(seen, truth, rivals.FOR_SPECKS)
         yield (
             f"{cover:.0%}",
             *row,
-            *(f"{np.mean(ndimage.mean(r, marks, dots) > 0.5):.0%}" for r in results),
+            *(f"{np.mean(ndimage.mean(r, components, dots) > 0.5):.0%}" for r in results),
         )
 
 

@@ -17,8 +17,8 @@ def median(ink: Bits, size: int) -> Bits:
 
 
 def without_small_marks(ink: Bits, area: int, connectivity: int = 1) -> Bits:
-    marks, _ = ndimage.label(ink, ndimage.generate_binary_structure(2, connectivity))
-    return ink & (np.bincount(marks.ravel()) > area)[marks]
+    components, _ = ndimage.label(ink, ndimage.generate_binary_structure(2, connectivity))
+    return ink & (np.bincount(components.ravel()) > area)[components]
 
 
 def size_filter(ink: Bits, area: int) -> Bits:

@@ -42,7 +42,7 @@ def whole_command(page: Bits) -> Iterator[Sequence[object]]:
         "5% flips": save("flips.pbm", corrupt(page, flip_rate=0.05, seed=1).image),
         "specks": save("specks.pbm", corrupt(page, noise="specks", seed=1).image),
         "grey scan": save("grey.pgm", drawings.grey_scan(page)),
-        "Gaussian noise": save("grain.pgm", corrupt(page, noise="gaussian", seed=1).image),
+        "Gaussian noise": save("gaussian.pgm", corrupt(page, noise="gaussian", seed=1).image),
         "clean": save("clean.pbm", page),
     }
     commands = {

@@ -16,8 +16,8 @@ from .likelihood.masks import Masks
 from .model import Model, check_shape
 from .options import Options
 from .sampling.exact import EASY_BETA, ExactSampler
-from .sampling.film import Camera
 from .sampling.forward import ForwardSampler
+from .sampling.recorder import Recorder
 from .seeds import root_seed
 from .statistics import Statistics
 from .tones import Picture
@@ -117,11 +117,11 @@ class Posterior:
         )
         return Denoised(image, probability, observed, self.statistics)
 
-    def film(self) -> Camera:
+    def record(self) -> Recorder:
         """The first draw's chains, from each start up to coalescence."""
         assert isinstance(self._sampler, ExactSampler)
         with self._explaining_budget():
-            return self._sampler.film()
+            return self._sampler.record()
 
     def facts_of_draw(self, number: int) -> Statistics:
         """The statistics as they would be had this draw been made alone."""

@@ -53,7 +53,7 @@ def as_ink(picture: Picture) -> Bits:
 
 class Tones(NamedTuple):
     cut: int
-    # Whether there is more to the picture than grain about one tone.
+    # Whether there is more to the picture than noise about one tone.
     are_distinct: bool
     # Whether it is two tones and a little compression noise, with next to nothing in between.
     are_pure: bool
@@ -69,6 +69,7 @@ class Split(NamedTuple):
 
 
 def otsu(counts: Counts) -> Split:
+    """The cut of a histogram with most variance between its two sides (Otsu, 1979)."""
     values = np.arange(len(counts))
     below, moment = counts.cumsum(), (counts * values).cumsum()
     above = below[-1] - below

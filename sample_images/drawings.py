@@ -103,5 +103,5 @@ def grey_scan(ink: Bits, noise: float = 5, seed: int = 0) -> NDArray[np.uint8]:
     light = 235 * (1 - 0.6 * (x / width) ** 2)
     light *= 1 - 0.3 * (np.hypot(x - 0.3 * width, y - 0.35 * height) < 0.2 * min(height, width))
     depth = 0.85 - 0.5 * np.exp(-(((y - 0.75 * height) / (0.12 * height)) ** 2))
-    grain = np.random.default_rng(seed).normal(0, noise, ink.shape)
-    return (light * (1 - depth * soft) + grain).clip(0, 255).astype(np.uint8)
+    gaussian = np.random.default_rng(seed).normal(0, noise, ink.shape)
+    return (light * (1 - depth * soft) + gaussian).clip(0, 255).astype(np.uint8)

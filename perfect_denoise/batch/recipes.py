@@ -126,12 +126,12 @@ def write_animation(posterior: Posterior, to: Destination) -> None:
     """One GIF, or in a folder one for each cycle."""
     from ..review.animation import Animation  # slow to import
 
-    animation = Animation(posterior.film(), posterior.observed)
-    films = {to.path: animation.cycles}
+    animation = Animation(posterior.record(), posterior.observed)
+    gifs = {to.path: animation.cycles}
     if to.path and to.is_folder:
         digits = len(str(animation.cycles[-1].times[0]))
-        films = {to.path / f"from-{c.times[0]:0{digits}}.gif": [c] for c in animation.cycles}
-    for path, cycles in films.items():
+        gifs = {to.path / f"from-{c.times[0]:0{digits}}.gif": [c] for c in animation.cycles}
+    for path, cycles in gifs.items():
         with writing(path), Draft(path) as draft:
             animation.write(draft.file, cycles)
             draft.publish()

@@ -33,21 +33,21 @@ MEASURED_PIXELS = 1_100_000
 # Pairs of box sizes, applied one after the other.
 BLURS = ((3, 1), (3, 3), (5, 3), (5, 5), (7, 5), (9, 7), (11, 9))
 WIDEST_STROKE = 20
-# Variation shallower than this is grain, unless it stands far out from the rest.
+# Variation shallower than this is noise, unless it stands far out from the rest.
 LEAST_DEPTH = 0.1
 # An area this share of the ink's depth below the paper, with sharp edges, is solid ink.
 SOLID = 0.7
 
 
 @dataclass(frozen=True)
-class Lighting:
+class Background:
     blur: tuple[int, int]
     noise: float  # of one pixel, in grey levels
     paper: float  # in grey levels, where it is brightest
     stroke: float = 4  # the width, in pixels
     depth: float = 0  # of good ink; 0 on a blank page
-    grain: float = 0  # the deviation of the paper's own depth
-    offset: float = 0  # the depth that bare paper seems to have, since peaks of grain set its level
+    deviation: float = 0  # the deviation of the paper's own depth
+    offset: float = 0  # the depth that bare paper seems to have, since peaks of noise set its level
     # For each cell, the paper's brightness around it, looking past solid ink.
     surround: Fine | None = None
 
@@ -93,51 +93,57 @@ class Lighting:
         return np.maximum(paper, 1).astype(np.float32)
 
 
-def measure_lighting(grey: Bytes, control: Control) -> Lighting:
-    lighting = Lighting(BLURS[0], _pixel_noise(excerpt(grey, MEASURED_PIXELS // 4)), 0)
-    cells, darkest = _extremes_in_cells(grey, lighting, control)
+def estimate_background(grey: Bytes, control: Control) -> Background:
+    background = Background(BLURS[0], _pixel_noise(excerpt(grey, MEASURED_PIXELS // 4)), 0)
+    cells, darkest = _extremes_in_cells(grey, background, control)
 
     def contrast(tile: Tile) -> float:
         part = tuple(slice(side.start // CELL, -(-side.stop // CELL)) for side in tile)
         return float(np.sort((cells[part] - darkest[part]).ravel())[-20:].sum())
 
     measured = chosen_tiles(grey.shape, MEASURED_PIXELS, contrast)
-    blur = _best_blur(grey[measured[0]], lighting.noise)
-    if blur != lighting.blur:
-        lighting = replace(lighting, blur=blur)
-        cells, darkest = _extremes_in_cells(grey, lighting, control)
-    lighting = replace(lighting, paper=float(np.quantile(cells, 0.98, method="lower")) / FINE)
+    blur = _best_blur(grey[measured[0]], background.noise)
+    if blur != background.blur:
+        background = replace(background, blur=blur)
+        cells, darkest = _extremes_in_cells(grey, background, control)
+    background = replace(background, paper=float(np.quantile(cells, 0.98, method="lower")) / FINE)
 
-    def pieces(light: Lighting) -> list[tuple[Tile, Fine]]:
+    def pieces(so_far: Background) -> list[tuple[Tile, Fine]]:
         return [
-            (tile, light.smoothed(with_margin(grey, tile, light.margin, mirror=True)))
+            (tile, so_far.smoothed(with_margin(grey, tile, so_far.margin, mirror=True)))
             for tile in measured
         ]
 
     # The brightest pixel nearby gives a first idea of the paper, good enough to size the strokes.
-    nearby = [(box_max(smooth, 25).astype(np.float32), smooth) for _, smooth in pieces(lighting)]
-    drops = [_depths(paper, smooth, lighting, FINE * lighting.paper) for paper, smooth in nearby]
-    rough = [_depths(paper, smooth, lighting) for paper, smooth in nearby]
-    cut, _, _, depth = _split_depths(rough, lighting)
+    nearby = [(box_max(smooth, 25).astype(np.float32), smooth) for _, smooth in pieces(background)]
+    drops = [
+        _depths(paper, smooth, background, FINE * background.paper) for paper, smooth in nearby
+    ]
+    rough = [_depths(paper, smooth, background) for paper, smooth in nearby]
+    cut, _, _, depth = _split_depths(rough, background)
     # A blank page's noise can look deep in a shadow, but not beside the brightest paper.
-    if not depth or not _split_depths(drops, lighting)[-1]:
-        return lighting
+    if not depth or not _split_depths(drops, background)[-1]:
+        return background
     inks = [depths > cut for depths in rough]
     edges = sum(count_true(np.diff(ink, axis=axis)) for ink in inks for axis in (0, 1))
     stroke = 2.5 * sum(map(count_true, inks)) / max(edges, 1)
-    lighting = replace(lighting, stroke=min(stroke, WIDEST_STROKE), depth=depth)
-    lighting = replace(lighting, surround=_surround(cells, lighting))
+    background = replace(background, stroke=min(stroke, WIDEST_STROKE), depth=depth)
+    background = replace(background, surround=_surround(cells, background))
 
-    exact = [_depths(lighting.paper_under(s, tile), s, lighting) for tile, s in pieces(lighting)]
-    _, offset, grain, exact_depth = _split_depths(exact, lighting)
-    return replace(lighting, depth=exact_depth or depth, grain=grain, offset=offset)
-
-
-def _depths(paper: Floats, smooth: Fine, lighting: Lighting, least: float = 1) -> Floats:
-    return without_margin((paper - smooth) / np.maximum(paper, max(least, 1)), lighting.margin)
+    exact = [
+        _depths(background.paper_under(s, tile), s, background) for tile, s in pieces(background)
+    ]
+    _, offset, deviation, exact_depth = _split_depths(exact, background)
+    return replace(background, depth=exact_depth or depth, deviation=deviation, offset=offset)
 
 
-def _split_depths(pieces: list[Floats], lighting: Lighting) -> tuple[float, float, float, float]:
+def _depths(paper: Floats, smooth: Fine, background: Background, least: float = 1) -> Floats:
+    return without_margin((paper - smooth) / np.maximum(paper, max(least, 1)), background.margin)
+
+
+def _split_depths(
+    pieces: list[Floats], background: Background
+) -> tuple[float, float, float, float]:
     """The depth that parts paper from ink, the paper's median and deviation, and the ink's depth
     beyond that median."""
     steps = 2048
@@ -155,21 +161,23 @@ def _split_depths(pieces: list[Floats], lighting: Lighting) -> tuple[float, floa
         median = quantile(0, stop, 0.5)
         return median, max(quantile(0, stop, 0.75) - median, 1) / 0.675
 
-    least = max(LEAST_DEPTH, 3 * lighting.relative_noise)
+    least = max(LEAST_DEPTH, 3 * background.relative_noise)
     cut = otsu(counts).cut + 1
-    median, grain = paper_below(cut)
+    median, deviation = paper_below(cut)
     if cut > steps or quantile(cut, steps + 1, 0.75) - median < least * steps:
-        # Otsu's threshold has only halved the grain. Any ink is too scarce or faint to move it.
-        median, grain = paper_below(steps + 1)
+        # Otsu's threshold has only halved the noise. Any ink is too scarce or faint to move it.
+        median, deviation = paper_below(steps + 1)
         cut = median + math.ceil(
-            max(min(6 * grain, 4.5 * steps * max(lighting.relative_noise, 0.02)), 0.03 * steps)
+            max(
+                min(6 * deviation, 4.5 * steps * max(background.relative_noise, 0.02)), 0.03 * steps
+            )
         )
-        if counts[cut:].sum() < 10 + 5e-5 * counts.sum() * (lighting.relative_noise > 0.02):
-            return 1, median / steps, grain / steps, 0
+        if counts[cut:].sum() < 10 + 5e-5 * counts.sum() * (background.relative_noise > 0.02):
+            return 1, median / steps, deviation / steps, 0
     return (
         cut / steps,
         median / steps,
-        grain / steps,
+        deviation / steps,
         (quantile(cut, steps + 1, 0.75) - median) / steps,
     )
 
@@ -207,20 +215,20 @@ def blur_of_others(values: Floats, blur: tuple[int, int]) -> Floats:
     return (total - second**2 * values) / np.float32((first**2 - 1) * second**2)
 
 
-def even_cut(grey: Bytes, lighting: Lighting) -> float | None:
+def even_cut(grey: Bytes, background: Background) -> float | None:
     """The smoothed value that parts ink from paper everywhere, if the light is even enough."""
     sample = with_margin(excerpt(grey, MEASURED_PIXELS), None, 10, mirror=True)
-    smooth = without_margin(lighting.smoothed(sample), 10)
+    smooth = without_margin(background.smoothed(sample), 10)
     cut, dark, light, within = otsu(np.bincount(smooth.ravel()))
-    is_even = within < 1.3 * lighting.noise_left**2 + (0.22 * (light - dark)) ** 2
-    contrast = FINE * lighting.paper * lighting.depth
-    if light - dark < 2.2 * lighting.noise_left and is_even:
+    is_even = within < 1.3 * background.noise_left**2 + (0.22 * (light - dark)) ** 2
+    contrast = FINE * background.paper * background.depth
+    if light - dark < 2.2 * background.noise_left and is_even:
         # The ink is too scarce to move Otsu's threshold, which has only halved the noise.
-        return float(np.quantile(smooth, 0.5, method="lower")) - 3 * lighting.noise_left
+        return float(np.quantile(smooth, 0.5, method="lower")) - 3 * background.noise_left
     return cut if is_even and light - dark > 0.4 * contrast else None
 
 
-def _extremes_in_cells(grey: Bytes, lighting: Lighting, control: Control) -> Fine:
+def _extremes_in_cells(grey: Bytes, background: Background, control: Control) -> Fine:
     """The brightest smoothed value in each cell, and the darkest."""
     cells = np.zeros([2, *(-(-side // CELL) for side in grey.shape)], np.uint16)
 
@@ -229,7 +237,7 @@ def _extremes_in_cells(grey: Bytes, lighting: Lighting, control: Control) -> Fin
             slice(part.start * CELL, min(part.stop * CELL, side))
             for part, side in zip(cell_tile, grey.shape, strict=True)
         )
-        smooth = lighting.smoothed(with_margin(grey, (rows, columns), 16, mirror=True))
+        smooth = background.smoothed(with_margin(grey, (rows, columns), 16, mirror=True))
         for plane, extreme in zip(cells, (box_max, box_min), strict=True):
             plane[cell_tile] = without_margin(extreme(smooth, CELL + 1), 16)[::CELL, ::CELL]
 
@@ -237,13 +245,13 @@ def _extremes_in_cells(grey: Bytes, lighting: Lighting, control: Control) -> Fin
     return cells
 
 
-def _surround(cells: Fine, lighting: Lighting) -> Fine:
+def _surround(cells: Fine, background: Background) -> Fine:
     """A shadow fades into bright paper somewhere. Solid ink has sharp edges all round."""
     padded = np.pad(cells, 2, "edge")
-    ceiling = box_max(padded, 3) * np.float32(1 - lighting.depth / 2) - 3 * lighting.noise_left
+    ceiling = box_max(padded, 3) * np.float32(1 - background.depth / 2) - 3 * background.noise_left
     sharp = box_min(padded, 3) < ceiling
     areas = Components(np.ascontiguousarray(~without_margin(sharp, 2)).view(np.uint8))
-    bright = areas.under(cells) > FINE * lighting.paper * (1 - SOLID * lighting.depth)
+    bright = areas.under(cells) > FINE * background.paper * (1 - SOLID * background.depth)
     is_solid = areas.paint(areas.mean(bright) < 0.02).view(np.bool_)
     around = without_margin(box_max(padded, 5), 2)
-    return np.where(is_solid, np.uint16(FINE * lighting.paper), around)
+    return np.where(is_solid, np.uint16(FINE * background.paper), around)

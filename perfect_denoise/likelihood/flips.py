@@ -1,8 +1,8 @@
 """A field learned from a page with independent flips.
 
 A network predicts each observed pixel from those around it. It never sees the pixel itself, and a
-flip cannot be predicted, so what it learns is the picture. Its prediction and the pixel's own
-likelihood together make the field.
+flip cannot be predicted, so what it learns is the picture (Noise2Self: Batson and Royer, 2019).
+Its prediction and the pixel's own likelihood together make the field.
 """
 
 import math
@@ -25,17 +25,17 @@ from ..imageops.windows import (
     without_margin,
 )
 from ..model import Model
-from ..networks.perceptron import VIEWS, Perceptron, Tap
+from ..networks.perceptron import VIEWS, InputOffset, Perceptron
 from ..networks.training_set import TrainingSet, mixed_examples
 from .field import TOP_LEVEL, levels_for, model_for, neighbour_spins
 from .plain import fit_beta
 
 # Plane 0 is the ink, and plane 1 its sums over 3x3 boxes.
-TAPS = [Tap(0, y, x, 0.3, 0.8) for y, x in disc(18) if y or x]
-TAPS += [Tap(1, y, x, 2.4, 6.5) for y, x in ring(6, 3)]
+INPUTS = [InputOffset(0, y, x, 0.3, 0.8) for y, x in disc(18) if y or x]
+INPUTS += [InputOffset(1, y, x, 2.4, 6.5) for y, x in ring(6, 3)]
 LAYERS = (48, 16)
 MARGIN = 9
-STUDIED_PIXELS = 4_500_000
+TRAINING_PIXELS = 4_500_000
 EXCERPT_PIXELS = 2_000_000
 LEARNING_RATE = 0.009
 EXAMPLES_A_BUSY_PIXEL, FEWEST_EXAMPLES, MOST_EXAMPLES = 100, 300_000, 1_150_000
@@ -95,31 +95,36 @@ class _Learner:
 
     def __init__(self, rates: FlipRates, inverted: bool, seed: int, control: Control) -> None:
         self._rates, self._inverted, self._control = rates, inverted, control
-        self._network = Perceptron(TAPS, LAYERS, seed, control)
+        self._network = Perceptron(INPUTS, LAYERS, seed, control)
         self._views = 1
 
     def study(self, ink: Bits, known: Bits | None, most_examples: int) -> int:
         """Train the network, and return how many busy pixels there were to learn from."""
-        sheet = TrainingSet(ink, planes=2, margin=MARGIN, pixels=STUDIED_PIXELS)
+        training_set = TrainingSet(ink, planes=2, margin=MARGIN, pixels=TRAINING_PIXELS)
 
         def prepare(number: int) -> list[Places]:
-            tile = sheet.tiles[number]
+            tile = training_set.tiles[number]
             planes = self._planes(ink, tile)
             seen = with_margin(_or_everywhere(known, ink), tile, MARGIN)
             busy = places_of(self._is_busy(_crowd(planes)) & seen, MARGIN)
             # Some examples come from anywhere, so that the network knows flat areas too.
-            return sheet.put(number, planes, busy, places_of(seen, MARGIN)[::13])
+            return training_set.put(number, planes, busy, places_of(seen, MARGIN)[::13])
 
-        busy, anywhere = sheet.fill(prepare, self._control)
+        busy, anywhere = training_set.fill(prepare, self._control)
         if not len(busy):
             return 0
-        examples = mixed_examples(busy, anywhere, 12, sheet.planes[0])
+        examples = mixed_examples(busy, anywhere, 12, training_set.planes[0])
         count = min(most_examples, max(FEWEST_EXAMPLES, EXAMPLES_A_BUSY_PIXEL * len(busy)))
         count = min(count, 4 * EXAMPLES_A_BUSY_PIXEL * len(busy))
         self._views = VIEWS if len(busy) < PLENTY else 1
         rates = LEARNING_RATE, 0
         self._network.train(
-            sheet.planes, examples, count, rates=rates, views=self._views, label_errors=self._rates
+            training_set.planes,
+            examples,
+            count,
+            rates=rates,
+            views=self._views,
+            label_errors=self._rates,
         )
         return len(busy)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Bits, Bytes, Floats, Places
 from ..control import Control
-from ..imageops.background import Lighting, blur_of_others
+from ..imageops.background import Background, blur_of_others
 from ..imageops.components import Components
 from ..imageops.windows import (
     Tile,
@@ -22,17 +22,17 @@ from ..imageops.windows import (
     with_margin,
     without_margin,
 )
-from ..networks.perceptron import VIEWS, Perceptron, Tap
+from ..networks.perceptron import VIEWS, InputOffset, Perceptron
 from ..networks.training_set import TrainingSet, mixed_examples
 from ..seeds import Randomness, Stream
 from .field import levels_for, neighbour_spins
 
 # Plane 0 is the tone, and plane 1 its mean over 3x3 boxes. Both are centred on 128.
-TAPS = [Tap(0, y, x, 128, 40) for y, x in disc(18) if y or x]
-TAPS += [Tap(1, y, x, 128, 25) for y, x in ring(6, 3)]
+INPUTS = [InputOffset(0, y, x, 128, 40) for y, x in disc(18) if y or x]
+INPUTS += [InputOffset(1, y, x, 128, 25) for y, x in ring(6, 3)]
 LAYERS = (48, 16)
 MARGIN = 9
-STUDIED_PIXELS = 2_000_000
+TRAINING_PIXELS = 2_000_000
 EXAMPLES, EXAMPLES_A_PIXEL = 700_000, 200
 LEARNING_RATE = 0.008
 SMALL_IMAGE = 500_000
@@ -42,22 +42,22 @@ FLAT_LOG_ODDS = 8
 ALREADY_HEARD = 0.5
 
 
-def learn_through_grain(
+def learn_gaussian(
     grey: Bytes,
     guess: Bits,
-    lighting: Lighting,
+    background: Background,
     strength: float,
     beta: float,
     seed: int,
     control: Control,
 ) -> tuple[Bytes, float]:
     """Give the levels, and the noise over the gap between the tones."""
-    ink, depth = guess, lighting.depth
-    for _ in range(3 if grey.size < STUDIED_PIXELS else 2):
-        depth, noise = _refit(grey, ink, depth, lighting, control)
-        ink = _guess_again(grey, ink, depth, lighting, control)
-    network = Perceptron(TAPS, LAYERS, seed, control)
-    _teach(network, ink, noise, seed, control)
+    ink, depth = guess, background.depth
+    for _ in range(3 if grey.size < TRAINING_PIXELS else 2):
+        depth, noise = _refit(grey, ink, depth, background, control)
+        ink = _guess_again(grey, ink, depth, background, control)
+    network = Perceptron(INPUTS, LAYERS, seed, control)
+    _train(network, ink, noise, seed, control)
     views = VIEWS if grey.size < SMALL_IMAGE else 1
     levels = np.empty_like(grey)
 
@@ -79,13 +79,13 @@ def learn_through_grain(
 
 
 def _refit(
-    grey: Bytes, ink: Bits, depth: float, lighting: Lighting, control: Control
+    grey: Bytes, ink: Bits, depth: float, background: Background, control: Control
 ) -> tuple[float, float]:
     """The ink's depth and the noise, from the pixels whose neighbours leave least doubt."""
 
     def measure(tile: Tile) -> Floats:
         tone = _tone(grey, ink, tile, depth)
-        both = tone, blur_of_others(tone, lighting.blur)
+        both = tone, blur_of_others(tone, background.blur)
         return np.stack([without_margin(plane, MARGIN).ravel() for plane in both])
 
     own, others = np.concatenate(
@@ -93,32 +93,33 @@ def _refit(
     )
     dark, light = others[others > 0], others[others <= 0]
     if min(len(dark), len(light)) < 10:
-        return depth, lighting.noise / (lighting.paper * depth)
-    sure = max(np.quantile(dark, 0.7, method="lower"), _beyond_noise(lighting, depth))
+        return depth, background.noise / (background.paper * depth)
+    sure = max(np.quantile(dark, 0.7, method="lower"), _beyond_noise(background, depth))
     of_ink = own[others >= min(sure, np.sort(dark)[-min(len(dark), 200)])].astype(np.float64)
     of_paper = own[others <= np.quantile(light, 0.7, method="lower")].astype(np.float64)
     gap = min(max(of_ink.mean() - of_paper.mean(), 0.5), 1 / depth)
     return float(depth * gap), max(float((of_ink.std() + of_paper.std()) / 2 / gap), 0.05)
 
 
-def _beyond_noise(lighting: Lighting, depth: float) -> float:
+def _beyond_noise(background: Background, depth: float) -> float:
     """The blurred tone that bare paper hardly ever reaches."""
-    return 4 * lighting.relative_noise / depth - 0.5
+    return 4 * background.relative_noise / depth - 0.5
 
 
 def _guess_again(
-    grey: Bytes, ink: Bits, depth: float, lighting: Lighting, control: Control
+    grey: Bytes, ink: Bits, depth: float, background: Background, control: Control
 ) -> Bits:
     better = np.empty_like(ink)
 
     def fill(tile: Tile) -> None:
-        first, second = lighting.blur
+        first, second = background.blur
         blurred = box_sum(box_sum(_tone(grey, ink, tile, depth), first), second)
-        marks = Components((blurred > 0).view(np.uint8))
+        components = Components((blurred > 0).view(np.uint8))
         core = (
-            marks.under(blurred) > min(_beyond_noise(lighting, depth), 0.4) * (first * second) ** 2
+            components.under(blurred)
+            > min(_beyond_noise(background, depth), 0.4) * (first * second) ** 2
         )
-        better[tile] = without_margin(marks.paint(marks.mean(core) > 0), MARGIN)
+        better[tile] = without_margin(components.paint(components.mean(core) > 0), MARGIN)
 
     control.map(fill, tiles(grey.shape))
     return better
@@ -150,13 +151,13 @@ def _is_near_edge(ink: Bits) -> Bits:
     return (nearby > 0) & (nearby < 49)
 
 
-def _teach(network: Perceptron, ink: Bits, noise: float, seed: int, control: Control) -> None:
+def _train(network: Perceptron, ink: Bits, noise: float, seed: int, control: Control) -> None:
     # A small image appears several times, each with its own noise.
-    copies = min(8, max(1, STUDIED_PIXELS // ink.size))
-    sheet = TrainingSet(ink, planes=3, margin=MARGIN, pixels=STUDIED_PIXELS, copies=copies)
+    copies = min(8, max(1, TRAINING_PIXELS // ink.size))
+    training_set = TrainingSet(ink, planes=3, margin=MARGIN, pixels=TRAINING_PIXELS, copies=copies)
 
     def add_noise(number: int) -> list[Places]:
-        truth = with_margin(ink, sheet.tiles[number], MARGIN, mirror=True)
+        truth = with_margin(ink, training_set.tiles[number], MARGIN, mirror=True)
         # Four random bytes sum to a near-normal number, with no function that varies by machine.
         words = Randomness(seed, Stream.PRACTICE, number).words(*truth.shape)
         words = (words & 0xFF00FF) + (words >> 8 & 0xFF00FF)
@@ -164,9 +165,9 @@ def _teach(network: Perceptron, ink: Bits, noise: float, seed: int, control: Con
         tone = truth - np.float32(0.5) + np.float32(noise) * normal
         planes = np.concatenate([_planes(tone, noise), truth[None].view(np.uint8)])
         anywhere = places_of(np.ones_like(truth), MARGIN)[::13]
-        return sheet.put(number, planes, places_of(_is_near_edge(truth), MARGIN), anywhere)
+        return training_set.put(number, planes, places_of(_is_near_edge(truth), MARGIN), anywhere)
 
-    edges, anywhere = sheet.fill(add_noise, control)
+    edges, anywhere = training_set.fill(add_noise, control)
     count = min(EXAMPLES, EXAMPLES_A_PIXEL * ink.size)
-    examples = mixed_examples(edges, anywhere, 12, sheet.planes[2])
-    network.train(sheet.planes, examples, count, rates=(LEARNING_RATE, 0))
+    examples = mixed_examples(edges, anywhere, 12, training_set.planes[2])
+    network.train(training_set.planes, examples, count, rates=(LEARNING_RATE, 0))

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Bytes, Places
 from ..imageops.windows import box_sum, disc, line_sum, ring
-from ..networks.perceptron import Tap
+from ..networks.perceptron import InputOffset
 from .marks import Marks
 
 INK, INK_3, AREA, HEIGHT, WIDTH, THICKNESS, FILL, LARGE_7, LARGE_21, COVER, LINE = PLANES = range(
@@ -18,20 +18,23 @@ INK, INK_3, AREA, HEIGHT, WIDTH, THICKNESS, FILL, LARGE_7, LARGE_21, COVER, LINE
 LINE_ROWS = (1, 2, 4, 6, 9, 13)
 
 
-def taps(zoom: float) -> list[Tap]:
+def taps(zoom: float) -> list[InputOffset]:
     step = round(7 * zoom)
     return [
-        *(Tap(INK, y, x, 0.4, 0.8) for y, x in disc(10) if y or x),
-        *(Tap(INK_3, y, x, 2.7, 6.5) for y, x in ring(6, 3) if abs(y) != abs(x)),
-        *(Tap(LARGE_7, step * y, step * x, 10, 25) for y, x in disc(5)),
-        *(Tap(LARGE_21, 26 * y, 26 * x, 30, 50) for y, x in disc(1)),
-        *(Tap(LINE, round(y * zoom), 0, 25, 25) for y in (0, *LINE_ROWS, *(-y for y in LINE_ROWS))),
-        Tap(AREA, 0, 0, 100, 20),
-        Tap(HEIGHT, 0, 0, 12, 5),
-        Tap(WIDTH, 0, 0, 12, 5),
-        Tap(THICKNESS, 0, 0, 96, 12),
-        Tap(FILL, 0, 0, 60, 15),
-        Tap(COVER, 0, 0, 60, 25),
+        *(InputOffset(INK, y, x, 0.4, 0.8) for y, x in disc(10) if y or x),
+        *(InputOffset(INK_3, y, x, 2.7, 6.5) for y, x in ring(6, 3) if abs(y) != abs(x)),
+        *(InputOffset(LARGE_7, step * y, step * x, 10, 25) for y, x in disc(5)),
+        *(InputOffset(LARGE_21, 26 * y, 26 * x, 30, 50) for y, x in disc(1)),
+        *(
+            InputOffset(LINE, round(y * zoom), 0, 25, 25)
+            for y in (0, *LINE_ROWS, *(-y for y in LINE_ROWS))
+        ),
+        InputOffset(AREA, 0, 0, 100, 20),
+        InputOffset(HEIGHT, 0, 0, 12, 5),
+        InputOffset(WIDTH, 0, 0, 12, 5),
+        InputOffset(THICKNESS, 0, 0, 96, 12),
+        InputOffset(FILL, 0, 0, 60, 15),
+        InputOffset(COVER, 0, 0, 60, 25),
     ]
 
 

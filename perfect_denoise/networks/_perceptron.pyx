@@ -26,7 +26,7 @@ cdef extern from "perceptron.h" nogil:
         const float *shift
         const int32_t *order
 
-    ctypedef struct Lesson:
+    ctypedef struct Examples:
         const int32_t *places
         const uint8_t *labels
         long count
@@ -36,7 +36,7 @@ cdef extern from "perceptron.h" nogil:
         float *energy
 
     int weight_count(const Perceptron *net)
-    int perceptron_train(const Perceptron *net, const Lesson *lesson)
+    int perceptron_train(const Perceptron *net, const Examples *examples)
     int perceptron_predict(
         const Perceptron *net, const int32_t *places, long count, int view, float *log_odds
     )
@@ -63,7 +63,7 @@ cdef Perceptron describe(reader, float[::1] weights, places) except *:
         raise ValueError("the network's sizes do not agree")
     lowest, highest = int(places.min()) + int(offsets.min()), int(places.max()) + int(offsets.max())
     if lowest < 0 or highest + LONGEST_RUN > data.shape[0]:
-        raise ValueError("a tap falls outside the planes")
+        raise ValueError("an input falls outside the planes")
     return net
 
 
@@ -76,13 +76,13 @@ def train(
     cdef const int32_t[::1] where = places
     cdef int finished
     if state.shape[0] != 3 or labels.shape[0] != where.shape[0] or not 0 < views <= VIEWS:
-        raise ValueError("the lesson's sizes do not agree")
-    cdef Lesson lesson = Lesson(
+        raise ValueError("the examples' sizes do not agree")
+    cdef Examples examples = Examples(
         &where[0], &labels[0], where.shape[0], views, label_errors[0], label_errors[1], rates[0],
         rates[1], decay, &state[1, 0], &state[2, 0],
     )
     with nogil:
-        finished = perceptron_train(&net, &lesson)
+        finished = perceptron_train(&net, &examples)
     if not finished:
         raise MemoryError
 

@@ -1,4 +1,7 @@
-"""A small neural network that is trained on the page in hand, and gives log-odds for its pixels."""
+"""A small perceptron that is trained on the page in hand, and gives log-odds for its pixels.
+
+It learns by Adam (Kingma and Ba, 2015) with decoupled weight decay (Loshchilov and Hutter, 2019).
+"""
 
 import math
 from collections.abc import Callable, Iterable
@@ -28,7 +31,7 @@ WEIGHT_DECAY = 0.03
 Examples = Callable[[Randomness, int], tuple[Places, Bytes]]
 
 
-class Tap(NamedTuple):
+class InputOffset(NamedTuple):
     """One input: the byte of a plane at an offset from the pixel, less `centre`, over `spread`."""
 
     plane: int
@@ -52,29 +55,29 @@ class Reader:
 
 
 class Perceptron:
-    """If `symmetric`, the taps must be the same set in every view; if not, all views are alike.
+    """If `symmetric`, the offsets must be the same set in every view; if not, all views are alike.
 
     Places index the first plane, flattened."""
 
     def __init__(
         self,
-        taps: Iterable[Tap],
+        offsets: Iterable[InputOffset],
         layers: tuple[int, int],
         seed: int,
         control: Control,
         *,
         symmetric: bool = True,
     ) -> None:
-        self._taps, self._layers, self._control = sorted(taps), layers, control
+        self._offsets, self._layers, self._control = sorted(offsets), layers, control
         # At least one input is spare, and acts as the first layer's bias.
-        inputs = len(self._taps) // UNIT_STEP * UNIT_STEP + UNIT_STEP
+        inputs = len(self._offsets) // UNIT_STEP * UNIT_STEP + UNIT_STEP
         self._scale, self._shift = np.zeros((2, inputs), np.float32)
-        self._scale[: len(self._taps)] = [1 / tap.spread for tap in self._taps]
-        self._shift[: len(self._taps) + 1] = [*(-t.centre / t.spread for t in self._taps), 1]
+        self._scale[: len(self._offsets)] = [1 / offset.spread for offset in self._offsets]
+        self._shift[: len(self._offsets) + 1] = [*(-o.centre / o.spread for o in self._offsets), 1]
         self._order = np.tile(np.arange(inputs, dtype=np.int32), (VIEWS, 1))
-        position = {tap[:3]: k for k, tap in enumerate(self._taps)}
+        position = {offset[:3]: k for k, offset in enumerate(self._offsets)}
         for view in range(VIEWS if symmetric else 1):
-            self._order[view, : len(position)] = [position[_seen(t, view)] for t in self._taps]
+            self._order[view, : len(position)] = [position[_seen(o, view)] for o in self._offsets]
         self._randomness = [Randomness(seed, Stream.FITTING, copy) for copy in range(COPIES)]
         self._state = self._initial_state(inputs)
 
@@ -96,7 +99,7 @@ class Perceptron:
         rounds = max(4, count // (EXAMPLES_A_ROUND * COPIES))
         schedule = np.linspace(*rates, rounds + 1).tolist()
 
-        def study(round_rates: tuple[float, float], copy: int) -> None:
+        def train_copy(round_rates: tuple[float, float], copy: int) -> None:
             places, labels = examples(self._randomness[copy], count // (rounds * COPIES) + 1)
             state = self._state[copy]
             _perceptron.train(
@@ -105,7 +108,9 @@ class Perceptron:
 
         for done in range(rounds):
             self._control.progress("learning", done, rounds)
-            self._control.map(partial(study, (schedule[done], schedule[done + 1])), range(COPIES))
+            self._control.map(
+                partial(train_copy, (schedule[done], schedule[done + 1])), range(COPIES)
+            )
             self._state[:, 0] = self._state[:, 0].mean(0)
 
     def predict(self, planes: Bytes, places: Places, views: int = 1) -> Floats:
@@ -134,12 +139,12 @@ class Perceptron:
     def _reader(self, planes: Bytes) -> Reader:
         _, height, width = planes.shape
         runs: list[list[int]] = []
-        for tap in self._taps:
-            offset = (tap.plane * height + tap.down) * width + tap.right
-            if runs and sum(runs[-1]) == offset and runs[-1][1] < LONGEST_RUN:
+        for offset in self._offsets:
+            start = (offset.plane * height + offset.down) * width + offset.right
+            if runs and sum(runs[-1]) == start and runs[-1][1] < LONGEST_RUN:
                 runs[-1][1] += 1
             else:
-                runs.append([offset, 1])
+                runs.append([start, 1])
         return Reader(
             planes.reshape(-1),
             np.array(runs, np.int32),
@@ -151,6 +156,6 @@ class Perceptron:
         )
 
 
-def _seen(tap: Tap, view: int) -> tuple[int, int, int]:
-    down, right = (tap.right, tap.down) if view & 4 else (tap.down, tap.right)
-    return tap.plane, -down if view & 1 else down, -right if view & 2 else right
+def _seen(offset: InputOffset, view: int) -> tuple[int, int, int]:
+    down, right = (offset.right, offset.down) if view & 4 else (offset.down, offset.right)
+    return offset.plane, -down if view & 1 else down, -right if view & 2 else right

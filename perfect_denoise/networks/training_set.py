@@ -14,7 +14,7 @@ SPECIAL_RUN = 2
 
 
 class TrainingSet:
-    """The planes of each chosen tile, with their margins, one tile below another."""
+    """The padded planes of each chosen tile, one tile below another."""
 
     def __init__(
         self, ink: Bits, *, planes: int, margin: int, pixels: int, copies: int = 1
@@ -33,7 +33,7 @@ class TrainingSet:
         return [np.concatenate(pool) for pool in pools]
 
     def put(self, number: int, planes: Bytes, *places: Places) -> list[Places]:
-        """Lay a tile's planes down, and translate places within them to places on the sheet."""
+        """Lay a tile's planes down, and translate places within them to places in the set."""
         top, (_, height, width) = number * self._tile_height, planes.shape
         self.planes[:, top : top + height, :width] = planes
         start, slack = top * self.planes.shape[2], self.planes.shape[2] - width

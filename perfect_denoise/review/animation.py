@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from ..arrays import Bits, Bytes, count_true
-from ..sampling.film import BOTTOM_BLACK, TOP_BLACK, UNDECIDED, Camera, Cycle
+from ..sampling.recorder import BOTTOM_BLACK, TOP_BLACK, UNDECIDED, Cycle, Recorder
 from .maps import REMOVED
 
 WHITE, BLACK, GREY, RED = range(4)
@@ -21,8 +21,8 @@ FRAME_MS, PAUSE_MS, LAST_PAUSE_MS = 140, 900, 2500
 
 
 class Animation:
-    def __init__(self, camera: Camera, observed: Bits | None) -> None:
-        self.cycles, self._stride = camera.cycles, camera.stride
+    def __init__(self, recorder: Recorder, observed: Bits | None) -> None:
+        self.cycles, self._stride = recorder.cycles, recorder.stride
         shape = self.cycles[0].frames.shape[1:]
         self._zoom = math.ceil(SMALLEST_PANEL / max(shape))
         self._height = shape[0] * self._zoom
@@ -30,7 +30,7 @@ class Animation:
         self._observed = (
             np.full(shape, GREY, np.uint8)
             if observed is None
-            else observed[:: camera.stride, :: camera.stride].astype(np.uint8)
+            else observed[:: recorder.stride, :: recorder.stride].astype(np.uint8)
         )
         self._font = ImageFont.load_default_imagefont()  # a bitmap font stays crisp without greys
 

@@ -258,13 +258,13 @@ cdef class Clusters(Coupling):
             count += self.top[pixel] != self.bottom[pixel]
         return count
 
-    cdef void photograph(self, uint8_t *frame) noexcept nogil:
+    cdef void record_frame(self, uint8_t *frame) noexcept nogil:
         """A pixel shows black if its bond to the right is open."""
         cdef int64_t i, j, pixel
-        for i in range(self.past.film.height):
-            for j in range(self.past.film.width):
-                pixel = (i * self.width + j) * self.past.film.stride
-                frame[i * self.past.film.width + j] = (
+        for i in range(self.past.recording.height):
+            for j in range(self.past.recording.width):
+                pixel = (i * self.width + j) * self.past.recording.stride
+                frame[i * self.past.recording.width + j] = (
                     (self.top[pixel] & 1) * TOP_BLACK
                     + (self.bottom[pixel] & 1) * BOTTOM_BLACK
                     + (self.top[pixel] != self.bottom[pixel]) * UNDECIDED
@@ -278,9 +278,9 @@ cdef class Clusters(Coupling):
             self.start_at_extremes()
             while True:
                 undecided = self.undecided()
-                frame = frame_at(&self.past.film, left)
+                frame = frame_at(&self.past.recording, left)
                 if frame:
-                    self.photograph(frame)
+                    self.record_frame(frame)
                 if not left or self.past.stop[0]:
                     break
                 left -= 1

@@ -8,7 +8,7 @@ cdef extern from "past.h" nogil:
         TOP_BLACK
         UNDECIDED
 
-    ctypedef struct Film:
+    ctypedef struct Recording:
         int count, height, width, stride, whole
         const int64_t *times
         uint8_t *frames
@@ -17,7 +17,7 @@ cdef extern from "past.h" nogil:
         int64_t sweeps, first_sweeps
         uint64_t seeds[MAX_EPOCHS]
         const volatile uint8_t *stop
-        Film film
+        Recording recording
 
     ctypedef struct Outcome:
         int64_t undecided
@@ -25,7 +25,7 @@ cdef extern from "past.h" nogil:
         int out_of_memory
 
     uint64_t seed_of_sweep(const Past *past, int64_t sweep)
-    uint8_t *frame_at(const Film *film, int64_t left)
+    uint8_t *frame_at(const Recording *recording, int64_t left)
 
 
 cdef class Coupling:
@@ -34,4 +34,4 @@ cdef class Coupling:
 
     cdef void reset(self) noexcept
     cdef Outcome run(self) except *
-    cdef int load_film(self, camera) except -1
+    cdef int load_recording(self, recorder) except -1

@@ -1,4 +1,4 @@
-from .film import Camera
+from .recorder import Recorder
 
 class Coupling:
     def __init__(self, first_sweeps: int, stop: bytearray) -> None: ...
@@ -9,5 +9,5 @@ class Coupling:
         index: int,
         max_sweeps: int,
         max_work: float,
-        camera: Camera | None = None,
+        recorder: Recorder | None = None,
     ) -> list[tuple[int, int, int]]: ...

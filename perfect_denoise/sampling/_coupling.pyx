@@ -22,21 +22,21 @@ cdef class Coupling:
         keys = (seed_of_sweep(&self.past, sweep) for sweep in reversed(range(self.past.sweeps)))
         return Outcome(self.replay(self.past.sweeps, keys), self.past.sweeps, False)
 
-    cdef int load_film(self, camera) except -1:
-        # The camera keeps both arrays alive.
+    cdef int load_recording(self, recorder) except -1:
+        # The recorder keeps both arrays alive.
         cdef const int64_t[::1] times
         cdef uint8_t[:, :, ::1] frames
-        times, frames = camera.load(self.past.sweeps)
+        times, frames = recorder.load(self.past.sweeps)
         if not 0 < times.shape[0] == frames.shape[0]:
-            raise ValueError("a film needs one frame for each time")
-        self.past.film = Film(
-            frames.shape[0], frames.shape[1], frames.shape[2], camera.stride, camera.whole,
+            raise ValueError("a recording needs one frame for each time")
+        self.past.recording = Recording(
+            frames.shape[0], frames.shape[1], frames.shape[2], recorder.stride, recorder.whole,
             &times[0], &frames[0, 0, 0],
         )
 
     def draw(
         self, uint64_t root, uint32_t stream, uint64_t index, int64_t max_sweeps, double max_work,
-        camera=None,
+        recorder=None,
     ):
         """Double T until the chains agree at time 0, and return (T, seed, undecided) for each run.
 
@@ -48,12 +48,12 @@ cdef class Coupling:
         cdef int epoch = 0
         epochs = []
         self.reset()
-        self.past.film = Film(0, 0, 0, 1, False, NULL, NULL)
+        self.past.recording = Recording(0, 0, 0, 1, False, NULL, NULL)
         self.past.sweeps = min(self.past.first_sweeps, max_sweeps)
         while True:
             self.past.seeds[epoch] = child_seed(root, stream, index, epoch)
-            if camera is not None:
-                self.load_film(camera)
+            if recorder is not None:
+                self.load_recording(recorder)
             outcome = self.run()
             if outcome.out_of_memory:
                 raise MemoryError

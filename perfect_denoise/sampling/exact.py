@@ -1,4 +1,5 @@
-"""Exact draws by any of the three couplings, and the probabilities estimated from them."""
+"""Exact draws by coupling from the past (Propp and Wilson, 1996), with any of three couplings, and
+the probabilities estimated from them."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -15,7 +16,7 @@ from ..seeds import Stream, derive_seed
 from ..statistics import Epoch
 from ._cluster import Clusters
 from ._heat_bath import HeatBath, Lattice
-from .film import Camera
+from .recorder import Recorder
 
 ExactMethod = Literal["auto", "heat-bath", "strips", "cluster"]
 Chains = HeatBath | Clusters
@@ -100,14 +101,14 @@ class ExactSampler:
         total /= count * sweeps
         return total
 
-    def film(self) -> Camera:
-        """Make the first draw again, in front of a camera."""
-        camera = Camera(self.model.levels.shape)
+    def record(self) -> Recorder:
+        """Make the first draw again, under a recorder."""
+        recorder = Recorder(self.model.levels.shape)
         chains = self._chains(self.method, self.control.threads)
         self.control.call(
-            lambda: chains.draw(self.seed, Stream.DRAWS, 0, UNLIMITED_SWEEPS, math.inf, camera)
+            lambda: chains.draw(self.seed, Stream.DRAWS, 0, UNLIMITED_SWEEPS, math.inf, recorder)
         )
-        return camera
+        return recorder
 
     def heat_bath_is_quick(self) -> bool:
         """Judge by a pilot run. Its seed is fixed and its stream is its own, so the answer depends

@@ -1,4 +1,7 @@
-"""Approximate draws from forward chains, for comparison and for what no exact method finishes."""
+"""Approximate draws from forward chains, for comparison and for what no exact method finishes.
+
+The updates are those of Geman and Geman (1984) and of Metropolis and others (1953).
+"""
 
 from collections.abc import Iterator
 from typing import Literal

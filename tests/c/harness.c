@@ -30,14 +30,14 @@ static void run_chains(int kernel, int height, int width, int periodic, int by_s
     Chains *chains = chains_new(lattice, by_strips, 2);
 
     const int64_t times[2] = {1, 0};
-    Film film = {2, (height + 1) / 2, (width + 1) / 2, 2, 1, times, NULL};
-    film.frames = calloc(2, (size_t)film.height * film.width);
+    Recording recording = {2, (height + 1) / 2, (width + 1) / 2, 2, 1, times, NULL};
+    recording.frames = calloc(2, (size_t)recording.height * recording.width);
     /* The small sizes go back far enough to reach the widest strips. */
-    Past past = {pixels < 200 ? 130 : 6, 2, {1, 2, 3, 4, 5, 6, 7, 8}, &never, film};
+    Past past = {pixels < 200 ? 130 : 6, 2, {1, 2, 3, 4, 5, 6, 7, 8}, &never, recording};
     chains_reset(chains);
     chains_run(chains, &past);
-    mix(film.frames, 2 * (size_t)film.height * film.width);
-    past.film = (Film){0};
+    mix(recording.frames, 2 * (size_t)recording.height * recording.width);
+    past.recording = (Recording){0};
     past.sweeps++;
     chains_run(chains, &past);
     lattice_unpack(lattice, chains->bounds, black, 2);
@@ -51,7 +51,7 @@ static void run_chains(int kernel, int height, int width, int periodic, int by_s
     chains_free(chains);
     lattice_free(lattice);
     free(job.sum);
-    free(film.frames);
+    free(recording.frames);
     free(levels);
     free(black);
 }
@@ -69,9 +69,9 @@ static void run_perceptron(int kernel) {
     int count = weight_count(&net);
     float *state = net.weights = calloc(3 * count, sizeof(float));
     for (int i = 0; i < count; i++) state[i] = (float)unit_interval(philox(2, i, 0, 0).first) - 0.5f;
-    Lesson lesson = {places, labels, COUNT, VIEWS, 0.1f, 0.05f, 0.01f, 0, 0.03f,
+    Examples examples = {places, labels, COUNT, VIEWS, 0.1f, 0.05f, 0.01f, 0, 0.03f,
                      state + count, state + 2 * count};
-    perceptron_train(&net, &lesson);
+    perceptron_train(&net, &examples);
     perceptron_predict(&net, places, COUNT, 3, log_odds);
     mix(log_odds, sizeof log_odds);
     free(state);

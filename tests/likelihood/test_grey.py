@@ -51,12 +51,12 @@ def test_print_that_shows_through_is_left_out():
 
 
 @pytest.mark.parametrize("shadow", [0, 150])
-def test_a_blank_grainy_page_stays_blank(shadow):
+def test_a_blank_noisy_page_stays_blank(shadow):
     paper = np.random.default_rng(0).normal(235, 3, (500, 700)) - np.linspace(0, shadow, 700)
     assert not denoise(paper.round().astype(np.uint8)).image.any()
 
 
-def test_one_word_on_a_large_grainy_page_is_found():
+def test_one_word_on_a_large_noisy_page_is_found():
     truth = np.zeros((3300, 2550), bool)
     truth[1700:1780, 1100:1250] = drawings.text(150, 80)
     grey = np.random.default_rng(0).normal(230 - 60.0 * truth, 5).round().astype(np.uint8)

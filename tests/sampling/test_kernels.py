@@ -13,7 +13,7 @@ from helpers import draws_of, flip, sampler_of
 
 import perfect_denoise
 from perfect_denoise.control import KERNEL_VARIABLE, usable_kernels
-from perfect_denoise.sampling.film import TOP_BLACK
+from perfect_denoise.sampling.recorder import TOP_BLACK
 from perfect_denoise.seeds import derive_seed
 
 # From Random123's kat_vectors: counter, key and output.
@@ -95,8 +95,8 @@ def test_local_strips_give_the_whole_image_draw_on_every_kernel(monkeypatch, per
         return draws_of(sampler, 1).tobytes(), sampler.epochs
 
     assert len(set(results := on_every_kernel(monkeypatch, draw))) == 1
-    # The camera reruns every pixel of a small image in every cycle.
-    whole = sampler_of(3, field, periodic, method="strips").film().cycles[-1].frames[-1]
+    # The recorder reruns every pixel of a small image in every cycle.
+    whole = sampler_of(3, field, periodic, method="strips").record().cycles[-1].frames[-1]
     assert (whole & TOP_BLACK > 0).tobytes() == results[0][0]
 
 

@@ -64,12 +64,12 @@ static Workspace *workspace_for(const Perceptron *net) {
     return space;
 }
 
-int perceptron_train(const Perceptron *net, const Lesson *lesson) {
-    static void (*const kernels[KERNEL_COUNT])(const Perceptron *, const Lesson *, Workspace *) =
+int perceptron_train(const Perceptron *net, const Examples *examples) {
+    static void (*const kernels[KERNEL_COUNT])(const Perceptron *, const Examples *, Workspace *) =
         EVERY_KERNEL(train);
     Workspace *space = workspace_for(net);
     if (!space) return 0;
-    kernels[net->kernel](net, lesson, space);
+    kernels[net->kernel](net, examples, space);
     memcpy(net->weights, space->weights, weight_count(net) * sizeof(float));
     free(space);
     return 1;

@@ -40,14 +40,14 @@ typedef struct {
     float false_one, false_zero; /* the rates at which labels are wrong */
     float first_rate, last_rate, decay;
     float *momentum, *energy; /* Adam's state */
-} Lesson;
+} Examples;
 
 static inline int weight_count(const Perceptron *net) {
     return (net->inputs + net->second) * net->first + 2 * net->second + UNIT_STEP;
 }
 
 /* Both return 0 when memory runs out. */
-int perceptron_train(const Perceptron *net, const Lesson *lesson);
+int perceptron_train(const Perceptron *net, const Examples *examples);
 int perceptron_predict(const Perceptron *net, const int32_t *places, long count, int view, float *log_odds);
 
 #endif

@@ -83,11 +83,11 @@ static TARGET void KERNEL(forward)(const Perceptron *net, Workspace *restrict sp
 }
 
 /* The gradient of the labels' negative log-likelihood, seen through their error rates. */
-static TARGET void KERNEL(backward)(const Perceptron *net, const Lesson *lesson, const uint8_t *labels,
+static TARGET void KERNEL(backward)(const Perceptron *net, const Examples *examples, const uint8_t *labels,
                                     const int32_t *order, Workspace *restrict space) {
     const size_t first = net->first, second = net->second;
     Layers weights = layers_of(net, space->weights), gradient = layers_of(net, space->gradient);
-    float error[BATCH], floor = lesson->false_one, span = 1 - floor - lesson->false_zero;
+    float error[BATCH], floor = examples->false_one, span = 1 - floor - examples->false_zero;
     for (int row = 0; row < BATCH; row++) {
         float truth = logistic(space->output[row]), seen = floor + span * truth;
         float slope = span * truth * (1 - truth) / (seen * (1 - seen) + 1e-12f);
@@ -117,18 +117,18 @@ static TARGET void KERNEL(backward)(const Perceptron *net, const Lesson *lesson,
 }
 
 /* Adam (Kingma and Ba, 2015) with weight decay. A ragged last batch is left out. */
-static TARGET void KERNEL(train)(const Perceptron *net, const Lesson *lesson, Workspace *restrict space) {
-    float *restrict momentum = lesson->momentum, *restrict energy = lesson->energy;
-    const long steps = lesson->count / BATCH;
+static TARGET void KERNEL(train)(const Perceptron *net, const Examples *examples, Workspace *restrict space) {
+    float *restrict momentum = examples->momentum, *restrict energy = examples->energy;
+    const long steps = examples->count / BATCH;
     const int count = weight_count(net);
     for (long step = 0; step < steps; step++) {
-        int view = (int)(step % lesson->views);
+        int view = (int)(step % examples->views);
         take_view(net, view, space);
-        gather(net, lesson->places + step * BATCH, BATCH, space->gathered);
+        gather(net, examples->places + step * BATCH, BATCH, space->gathered);
         KERNEL(forward)(net, space);
-        KERNEL(backward)(net, lesson, lesson->labels + step * BATCH, net->order + view * net->inputs, space);
-        float rate = lesson->first_rate + (lesson->last_rate - lesson->first_rate) * step / steps;
-        float kept = 1 - rate * lesson->decay;
+        KERNEL(backward)(net, examples, examples->labels + step * BATCH, net->order + view * net->inputs, space);
+        float rate = examples->first_rate + (examples->last_rate - examples->first_rate) * step / steps;
+        float kept = 1 - rate * examples->decay;
         for (int i = 0; i < count; i++) {
             /* The small constants keep an idle unit's state clear of slow subnormal numbers. */
             float slope = space->gradient[i] + 1e-12f;

@@ -55,7 +55,7 @@ static int cover_undecided(const Run *run, Region *region, Box tile) {
     for (int y = tile.top * BLOCK; y < tile.bottom * BLOCK; y += BLOCK)
         for (int x = tile.left * BLOCK; x < tile.right * BLOCK; x += BLOCK) {
             const Spins *bounds = run->chains->bounds + block_of(lattice, y, x);
-            uint64_t open = run->past->film.whole ? UINT64_MAX : 0;
+            uint64_t open = run->past->recording.whole ? UINT64_MAX : 0;
             for (int plane = 0; plane < 4; plane++)
                 open |= bounds->top[plane] ^ bounds->bottom[plane];
             if (!open) continue;
@@ -70,16 +70,16 @@ static int cover_undecided(const Run *run, Region *region, Box tile) {
     return 1;
 }
 
-static void photograph(const Region *region, Box tile, const Film *film, uint8_t *frame) {
-    int stride = film->stride, tile_pixels_down = smaller(tile.bottom * BLOCK, region->lattice->height);
+static void record_frame(const Region *region, Box tile, const Recording *recording, uint8_t *frame) {
+    int stride = recording->stride, tile_pixels_down = smaller(tile.bottom * BLOCK, region->lattice->height);
     int tile_pixels_across = smaller(tile.right * BLOCK, region->lattice->width);
     for (int i = (tile.top * BLOCK + stride - 1) / stride; i * stride < tile_pixels_down; i++)
         for (int j = (tile.left * BLOCK + stride - 1) / stride; j * stride < tile_pixels_across; j++) {
             if (region->slot_of[block_of(region->lattice, i * stride, j * stride)] == HELD) continue;
             Neighbours pixel = {0};
             add_neighbour(region, i * stride, j * stride, &pixel);
-            uint8_t *shown = frame + (size_t)i * film->width + j;
-            if (film->whole || *shown & UNDECIDED)
+            uint8_t *shown = frame + (size_t)i * recording->width + j;
+            if (recording->whole || *shown & UNDECIDED)
                 *shown = (uint8_t)(pixel.top * TOP_BLACK + pixel.bottom * BOTTOM_BLACK +
                                    (pixel.top != pixel.bottom) * UNDECIDED);
         }
@@ -111,8 +111,8 @@ static int run_tile(const Run *run, Worker *worker, Box tile) {
 
     double cost = 0;
     for (int64_t left = past->sweeps; !*past->stop; left--) {
-        uint8_t *frame = frame_at(&past->film, left);
-        if (frame) photograph(region, tile, &past->film, frame);
+        uint8_t *frame = frame_at(&past->recording, left);
+        if (frame) record_frame(region, tile, &past->recording, frame);
         if (!left) break;
         uint64_t key = seed_of_sweep(past, left - 1);
         if (run->chains->by_strips) {
@@ -143,7 +143,7 @@ Outcome chains_run(Chains *chains, const Past *past) {
     double reach = (chains->by_strips ? 3 : 1.25) * sqrt((double)past->sweeps);
     Run run = {chains, past, (int)fmin(reach, larger(lattice->height, lattice->width)), TILE};
     /* Strips cost enough to be worth sharing out on a smaller image. */
-    if (chains->by_strips && !past->film.whole) run.tile_side /= 2;
+    if (chains->by_strips && !past->recording.whole) run.tile_side /= 2;
     while (run.tile_side * (BLOCK / 4) < run.margin) run.tile_side *= 2;
 
     for (int i = 0; i < chains->threads; i++) chains->workers[i].outcome = (Outcome){0};

@@ -14,14 +14,14 @@ typedef struct {
     int whole; /* rerun the decided pixels too */
     const int64_t *times;
     uint8_t *frames;
-} Film;
+} Recording;
 
 typedef struct {
     int64_t sweeps;       /* T */
     int64_t first_sweeps; /* the length of epoch 0 */
     uint64_t seeds[MAX_EPOCHS];
     const volatile uint8_t *stop; /* set by another thread to abandon the run */
-    Film film;
+    Recording recording;
 } Past;
 
 typedef struct {
@@ -38,9 +38,9 @@ static inline uint64_t seed_of_sweep(const Past *past, int64_t sweep) {
 }
 
 /* The frame to fill when `left` sweeps remain, or NULL. */
-static inline uint8_t *frame_at(const Film *film, int64_t left) {
-    for (int i = 0; i < film->count; i++)
-        if (film->times[i] == left) return film->frames + (int64_t)i * film->height * film->width;
+static inline uint8_t *frame_at(const Recording *recording, int64_t left) {
+    for (int i = 0; i < recording->count; i++)
+        if (recording->times[i] == left) return recording->frames + (int64_t)i * recording->height * recording->width;
     return 0;
 }
 

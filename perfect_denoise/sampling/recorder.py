@@ -24,7 +24,7 @@ class Cycle:
     frames: Bytes
 
 
-class Camera:
+class Recorder:
     """Records every `stride`-th row and column. The chains fill the frames that it loads."""
 
     def __init__(self, shape: tuple[int, ...]) -> None:
