@@ -21,13 +21,25 @@ def levels_for(log_odds: Floats) -> Bytes:
     return np.clip(log_odds * STEPS_A_UNIT + (EVEN + 0.5), 0, TOP_LEVEL).astype(np.uint8)
 
 
-def neighbour_spins(levels: Bytes, places: Places) -> Floats:
+def _neighbour_spins(levels: Bytes, places: Places) -> Floats:
     """The sum of the mean spins of each place's four neighbours."""
     flat, width = levels.reshape(-1), levels.shape[1]
     up, down, left, right = (
         MEAN_SPIN.take(flat.take(places + step)) for step in (-width, width, -1, 1)
     )
     return up + down + left + right
+
+
+def without_pull(
+    log_odds: Floats, levels: Bytes, places: Places, coupling: float, own_odds: Floats | float = 0
+) -> Floats:
+    """`log_odds` at some places, less what this coupling would add from their neighbours.
+
+    A network has already heard from a pixel's neighbours, and the sampler would count them twice.
+    Their spins are read from `levels`, after `log_odds` plus `own_odds` is written at the places.
+    """
+    levels.reshape(-1)[places] = levels_for(log_odds + own_odds)
+    return log_odds - np.float32(coupling) * _neighbour_spins(levels, places)
 
 
 def model_for(beta: float, levels: Bytes) -> Model:

@@ -27,7 +27,7 @@ from ..imageops.windows import (
 from ..model import Model
 from ..networks.perceptron import VIEWS, InputOffset, Perceptron
 from ..networks.training_set import TrainingSet, mixed_examples
-from .field import TOP_LEVEL, levels_for, model_for, neighbour_spins
+from .field import TOP_LEVEL, levels_for, model_for, without_pull
 from .plain import fit_beta
 
 # Plane 0 is the ink, and plane 1 its sums over 3x3 boxes.
@@ -47,8 +47,7 @@ TOO_FEW = 700
 BUSY_DEVIATIONS = 2.2
 
 BETA = 0.4
-# The network has already heard from a pixel's neighbours, and the coupling would count them twice.
-# This share of their pull is taken out of the field again.
+# The share of the neighbours' pull that is taken out of the field.
 ALREADY_HEARD = 0.8
 FLAT_LOG_ODDS = 8
 
@@ -155,8 +154,7 @@ class _Learner:
 
         own_odds = own[seen.reshape(-1)[places]]
         context = self._network.predict(planes, places, self._views)
-        levels.reshape(-1)[places] = levels_for(context + own_odds)
-        context -= np.float32(ALREADY_HEARD * BETA) * neighbour_spins(levels, places)
+        context = without_pull(context, levels, places, ALREADY_HEARD * BETA, own_odds)
         levels.reshape(-1)[places] = levels_for(np.float32(trust) * context + own_odds)
         levels = without_margin(levels, MARGIN)
         return TOP_LEVEL - levels if self._inverted else levels

@@ -25,7 +25,7 @@ from ..imageops.windows import (
 from ..networks.perceptron import VIEWS, InputOffset, Perceptron
 from ..networks.training_set import TrainingSet, mixed_examples
 from ..seeds import Randomness, Stream
-from .field import levels_for, neighbour_spins
+from .field import levels_for, without_pull
 
 # Plane 0 is the tone, and plane 1 its mean over 3x3 boxes. Both are centred on 128.
 INPUTS = [InputOffset(0, y, x, 128, 40) for y, x in disc(18) if y or x]
@@ -39,6 +39,7 @@ SMALL_IMAGE = 500_000
 # The paper's brightness is averaged over 9x9 points, 9 apart, each the sum of a 9x9 box.
 LIGHT_MARGIN = 40
 FLAT_LOG_ODDS = 8
+# The share of the neighbours' pull that is taken out of the field.
 ALREADY_HEARD = 0.5
 
 
@@ -69,8 +70,7 @@ def learn_gaussian(
         found = levels_for(np.where(guessed, np.float32(FLAT_LOG_ODDS), np.float32(-FLAT_LOG_ODDS)))
         places = places_of(_is_near_edge(guessed), MARGIN - 1)
         log_odds = network.predict(_planes(tone, noise), places, views) + own.reshape(-1)[places]
-        found.reshape(-1)[places] = levels_for(log_odds)
-        log_odds -= np.float32(ALREADY_HEARD * beta) * neighbour_spins(found, places)
+        log_odds = without_pull(log_odds, found, places, ALREADY_HEARD * beta)
         found.reshape(-1)[places] = levels_for(log_odds)
         levels[tile] = without_margin(found, MARGIN)
 
