@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import noise as noises
+from .analysis.masks import Masks
 from .arrays import Bits, count_true
 from .errors import UsageError
-from .likelihood.masks import Masks
 from .options import FlipRate, Keywords, Noise, NoiseOptions, Options, check_range, flip_rates
 from .posterior import Denoised, Posterior
 from .sampling.any_chain import ChainDraw, couple_from_the_past

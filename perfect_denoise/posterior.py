@@ -8,11 +8,13 @@ from typing import Self
 
 import numpy as np
 
+from .analysis.diagnosis import diagnose
+from .analysis.masks import Masks
+from .analysis.observation import Observation
 from .arrays import Bits, Floats, bands, count_true
 from .control import Control, Progress
 from .errors import BudgetError, UsageError
 from .likelihood.fitting import fit
-from .likelihood.masks import Masks
 from .model import Model, check_shape
 from .options import Options
 from .sampling.exact import EASY_BETA, ExactSampler
@@ -53,10 +55,13 @@ class Posterior:
     ) -> Self:
         self = cls(picture.shape, options, progress)
         masks.check_shape(picture.shape)
+        page, seed = Observation(picture, masks), self._facts.seed
         with self._explaining_budget():
-            fitted = fit(picture, options, masks, self._facts.seed, self._control)
+            diagnosis = diagnose(page, options, seed, self._control)
+            fitted = fit(page, diagnosis, options, seed, self._control)
         to_black, to_white = fitted.rates or (None, None)
-        self.observed = fitted.observed
+        self.observed = page.ink
+        del page  # frees its other forms before the sampler is built
         self._facts = replace(
             self._facts,
             model=fitted.name,

@@ -11,13 +11,25 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Bits, Counts
-from ..imageops.windows import box_max, box_min, box_sum, disc, excerpt, with_margin, without_margin
+from ..arrays import Bits, Counts, count_true, is_mostly_black
+from ..control import Control
+from ..imageops.windows import (
+    box_max,
+    box_min,
+    box_sum,
+    disc,
+    excerpt,
+    places_of,
+    with_margin,
+    without_margin,
+)
+from ..networks.blind_spot import MARGIN as NETWORK_MARGIN
+from ..networks.blind_spot import MOST_EXAMPLES, BlindSpotNetwork, crowd_of, or_everywhere
 
 NEIGHBOURS = [offset for offset in disc(4) if offset != (0, 0)]
 BOX_SUMS = 81
 MARGIN = 4
-EXCERPT_PIXELS = 1_000_000
+EXCERPT_PIXELS, NETWORK_PIXELS = 1_000_000, 2_000_000
 LEAST_RATE, HIGHEST_RATE = 1e-5, 0.45
 # Real drawings have pinholes and gaps of their own, which look like a little extra noise.
 ARTWORK_RATE = 0.012
@@ -63,6 +75,39 @@ class Flipped(NamedTuple):
         error = math.sqrt((max(other, self.rate) + 1 / (self.pixels + 1)) / (self.pixels + 1))
         margin = 4 * error + 0.15 * other
         return other if -margin < self.rate - other < margin + ARTWORK_RATE else self.rate
+
+
+def fit_rates(ink: Bits, known: Bits | None, seed: int, control: Control) -> FlipRates:
+    """Fine hatching can look like ink that flips more often than paper. A network that reads the
+    hatching tells them apart: true flips reach even the pixels that it is surest are ink."""
+    inverted = is_mostly_black(ink)
+    rates = estimate_rates(ink, known)
+    to_ink, to_paper = rates.inverted() if inverted else rates
+    if to_paper <= to_ink:
+        return rates
+    network = BlindSpotNetwork(FlipRates(to_ink, to_ink), inverted, seed, control)
+    if _is_solid(network, ink, to_paper):
+        return rates
+    network.train(ink, known, MOST_EXAMPLES // 2)
+    surest = _surest_ink(network, ink, known)
+    if surest.rate_beside(to_ink) > max(to_ink, 0.8 * to_paper + 0.2 * to_ink):
+        return rates
+    return FlipRates(to_ink, to_ink)
+
+
+def _is_solid(network: BlindSpotNetwork, ink: Bits, to_paper: float) -> bool:
+    planes = network.planes(excerpt(ink, NETWORK_PIXELS), None)
+    deep = count_true(crowd_of(planes) >= 32 * (1 - to_paper) - 1)
+    return deep > 0.4 * count_true(planes[0])
+
+
+def _surest_ink(network: BlindSpotNetwork, ink: Bits, known: Bits | None) -> Flipped:
+    planes = network.planes(excerpt(ink, NETWORK_PIXELS), None)
+    seen = with_margin(excerpt(or_everywhere(known, ink), NETWORK_PIXELS), None, NETWORK_MARGIN)
+    places = places_of((crowd_of(planes) > 10) & seen, NETWORK_MARGIN)
+    log_odds = network.predict(planes, places)
+    surest = places[np.argsort(-log_odds, kind="stable")[: max(len(places) // 16, 500)]]
+    return Flipped(len(surest) - count_true(planes.reshape(-1)[surest]), len(surest))
 
 
 def estimate_rates(ink: Bits, known: Bits | None = None) -> FlipRates:

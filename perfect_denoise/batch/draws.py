@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ..analysis.masks import Masks
 from ..control import Progress
 from ..errors import FileError, PerfectDenoiseError, UsageError
 from ..formats.atomic import Draft, writing
@@ -11,7 +12,6 @@ from ..formats.detection import Format, renamed
 from ..formats.read import Dpi, open_document
 from ..formats.stamp import make_stamp
 from ..formats.write import PageWriter
-from ..likelihood.masks import Masks
 from ..options import Options
 from ..posterior import Posterior
 from .outputs import Destination, InputGuard

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..analysis.masks import Masks
 from ..api import corrupt
 from ..arrays import Bits
 from ..control import Progress
@@ -16,7 +17,6 @@ from ..errors import FileError
 from ..formats.atomic import Draft, writing
 from ..formats.read import open_document
 from ..formats.write import Raster
-from ..likelihood.masks import Masks
 from ..options import NoiseOptions, Options
 from ..posterior import Posterior
 from ..review.maps import change_map, probability_picture

@@ -4,7 +4,7 @@ Light multiplies, so ink is measured by its depth: the share of the paper's brig
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,7 +49,7 @@ class Background:
     deviation: float = 0  # the deviation of the paper's own depth
     offset: float = 0  # the depth that bare paper seems to have, since peaks of noise set its level
     # For each cell, the paper's brightness around it, looking past solid ink.
-    surround: Fine | None = None
+    surround: Fine | None = field(default=None, repr=False, compare=False)
 
     @property
     def window(self) -> int:
@@ -59,6 +59,11 @@ class Background:
     @property
     def margin(self) -> int:
         return self.window + 32
+
+    @property
+    def noise_to_contrast(self) -> float:
+        """The deviation of one pixel over the gap between ink and paper, on a page with ink."""
+        return self.noise / (self.paper * self.depth)
 
     @property
     def noise_left(self) -> float:

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..analysis.diagnosis import Diagnosis
 from ..arrays import Bits, Bytes, Floats
 from ..control import Control
-from ..imageops.background import FINE, SOLID, Background, estimate_background, even_cut
+from ..imageops.background import FINE, SOLID, Background, even_cut
 from ..imageops.components import Components
 from ..imageops.windows import Tile, box_max, box_min, box_sum, tiles, with_margin, without_margin
 from .field import EVEN, TOP_LEVEL, levels_for
@@ -21,8 +22,6 @@ LEAST_DEVIATIONS, LEAST_SHARE = 4, 0.1
 CORE_DEVIATIONS, CORE_SHARE = 7, 0.18
 # A faint stroke whose edges are less steep than this share of good ink's is on the other side.
 SOFT = 0.75
-# Past this ratio of noise to contrast, one pixel says too little and a network weighs its context.
-NOISY = 0.1
 # A page of one tone is ink if it is darker than this.
 BLACK_PAGE = 80
 REJECTED = -3
@@ -34,26 +33,28 @@ class GreyField(NamedTuple):
     noise: float | None
 
 
-def fit_grey(grey: Bytes, strength: float, seed: int, control: Control) -> GreyField:
-    background = estimate_background(grey, control)
+def fit_grey(
+    grey: Bytes, diagnosis: Diagnosis, strength: float, seed: int, control: Control
+) -> GreyField:
+    background, is_noisy = diagnosis.background, diagnosis.kind == "gaussian"
+    assert background
     if not background.depth:
         level = TOP_LEVEL if background.paper < BLACK_PAGE else 0
         return GreyField(np.full(grey.shape, level, np.uint8), None)
-    noise = background.noise / (background.paper * background.depth)
-    cut = even_cut(grey, background) if noise > NOISY else None
+    cut = even_cut(grey, background) if is_noisy else None
     levels = np.empty(grey.shape, np.uint8)
 
     def fill(tile: Tile) -> None:
         values = with_margin(grey, tile, background.margin, mirror=True)
         if cut is None:
-            log_odds = _log_odds(values, tile, background, strength, is_noisy=noise > NOISY)
+            log_odds = _log_odds(values, tile, background, strength, is_noisy=is_noisy)
         else:
             log_odds = np.float32(cut) - background.smoothed(values)
         levels[tile] = levels_for(without_margin(log_odds, background.margin))
 
     control.map(fill, tiles(grey.shape))
-    if noise <= NOISY:
-        return GreyField(levels, round(noise, 4))
+    if not is_noisy:
+        return GreyField(levels, round(background.noise_to_contrast, 4))
     guess = np.greater(levels, EVEN, out=levels.view(np.bool_))
     return GreyField(*learn_gaussian(grey, guess, background, strength, BETA, seed, control))
 

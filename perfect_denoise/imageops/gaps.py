@@ -1,17 +1,14 @@
-"""What the surroundings say of pixels that were never seen.
-
-A learned field has too weak a coupling to carry a colour across a gap, so the gap gets a field too.
-"""
+"""What the surroundings say of pixels that were never seen."""
 
 import itertools
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Bits, Bytes, bands
-from ..imageops.windows import box_sum
-from .field import levels_for
+from ..arrays import Bits, bands
+from .windows import box_sum
 
 # A pixel twice as far away counts this much less.
 FALL_OFF = 32
@@ -19,16 +16,14 @@ FALL_OFF = 32
 CONFIDENCE = 5
 
 
-def gap_levels(ink: Bits, gaps: Bits) -> Bytes:
-    """For each pixel of the gaps, in raster order: its level, from a mean of the seen pixels that
-    is weighted toward the nearest."""
+def gap_log_odds(ink: Bits, gaps: Bits) -> Iterator[NDArray[Any]]:
+    """For each pixel of the gaps, in raster order and a band at a time: its log-odds of black,
+    from a mean of the seen pixels that is weighted toward the nearest."""
     black, seen = _pyramid(ink & ~gaps), _pyramid(~gaps)
-    found = []
     for rows in bands(gaps.shape):
         y, x = np.nonzero(gaps[rows])
         weight, total = _weighted(black, y + rows.start, x), _weighted(seen, y + rows.start, x)
-        found.append(levels_for(CONFIDENCE * (2 * weight - total) / np.maximum(total, 1e-300)))
-    return np.concatenate(found)
+        yield CONFIDENCE * (2 * weight - total) / np.maximum(total, 1e-300)
 
 
 def _pyramid(marked: Bits) -> list[NDArray[Any]]:

@@ -1,6 +1,5 @@
 """Pixels that must be kept as they are, and pixels that were never seen."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,10 +8,11 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Bits
 from ..errors import UsageError
-from ..model import Model
+from ..imageops.gaps import gap_log_odds
 from ..tones import Picture, as_ink, as_picture
-from .field import EVEN, with_levels
-from .gaps import gap_levels
+
+# The least log-odds that a field rounds to black, less the slack of that rounding.
+LEAST_BLACK = 1 / 8 - 2**-50
 
 
 @dataclass(frozen=True)
@@ -38,12 +38,6 @@ class Masks:
                     f"but the page is {shape[1]}x{shape[0]}"
                 )
 
-    def protected(self, model: Model, observed: Bits) -> Model:
-        if self.protect is None:
-            return model
-        model = model.with_field(self.protect & observed, math.inf)
-        return model.with_field(self.protect & ~observed, -math.inf)
-
     def blanked(self, picture: Picture) -> Picture:
         """A grey picture with a usual value in its gaps, so that what was there sways nothing."""
         if self.missing is None or picture.dtype == np.bool_:
@@ -53,21 +47,12 @@ class Masks:
         seen = grey[~gaps]
         return np.where(gaps, np.uint8(np.median(seen) if seen.size else 255), grey)
 
-    def without_evidence(self, model: Model) -> Model:
-        return model if self.missing is None else model.with_field(self.missing, 0.0)
-
     def guessed(self, ink: Bits) -> Bits:
         """The image with its gaps roughly filled, for a network to read."""
         if self.missing is None:
             return ink
         filled = ink.copy()
-        filled[self.missing] = gap_levels(ink, self.missing) > EVEN
+        filled[self.missing] = np.concatenate(
+            [odds >= LEAST_BLACK for odds in gap_log_odds(ink, self.missing)]
+        )
         return filled
-
-    def filled(self, model: Model) -> Model:
-        """A learned model, with the field in its gaps taken from what it makes of their edges."""
-        if self.missing is None:
-            return model
-        model = with_levels(model)
-        model.levels[self.missing] = gap_levels(model.levels > EVEN, self.missing)
-        return model

@@ -1,0 +1,64 @@
+"""Decides what is wrong with a page, and changes nothing."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ..arrays import Bits
+from ..control import Control
+from ..imageops.background import Background, estimate_background
+from ..model import flip_rate_for, phi_for
+from ..options import Options, flip_rates
+from .flip_rates import LEAST_RATE, FlipRates, fit_rates
+from .observation import Observation
+
+# "plain" is a page for which the options ask for the plain Ising model.
+Kind = Literal["plain", "clean", "few flips", "flips", "grey", "gaussian"]
+
+# Up to this rate, lone pixels may be the smallest of a page's specks.
+FEW_FLIPS = 0.005
+# Past this ratio of noise to contrast, one pixel says too little and a network weighs its context.
+NOISY = 0.1
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """None means "does not apply"."""
+
+    kind: Kind
+    rates: FlipRates | None = None
+    # Under unequal rates, half the gap between the fields of the two colours.
+    phi: float | None = None
+    background: Background | None = None
+
+
+def diagnose(page: Observation, options: Options, seed: int, control: Control) -> Diagnosis:
+    """Measure what the options leave open. Specks are no part of this: they are looked for later,
+    in what a first model takes for ink."""
+    is_grey = page.is_grey and not options.states_noise
+    # A beta given for a two-tone picture is on the plain model's scale.
+    is_plain = options.model == "auto" and options.beta is not None and not is_grey
+    known = page.masks.known
+    if is_plain or options.model == "ising":
+        return Diagnosis("plain", *_rates_and_phi(page.seen_ink, known, options, seed, control))
+    if is_grey or options.model == "grey":
+        background = estimate_background(page.grey, control)
+        is_noisy = background.depth and background.noise_to_contrast > NOISY
+        return Diagnosis("gaussian" if is_noisy else "grey", background=background)
+    if options.model == "specks":
+        return Diagnosis("clean")
+    rates, phi = _rates_and_phi(page.guessed_ink, known, options, seed, control)
+    if max(rates) < LEAST_RATE:
+        return Diagnosis("clean", rates)
+    return Diagnosis("few flips" if max(rates) < FEW_FLIPS else "flips", rates, phi)
+
+
+def _rates_and_phi(
+    ink: Bits, known: Bits | None, options: Options, seed: int, control: Control
+) -> tuple[FlipRates, float]:
+    if options.phi is not None:
+        return FlipRates(*flip_rates(flip_rate_for(options.phi))), options.phi
+    if options.flip_rate is None:
+        rates = fit_rates(ink, known, seed, control)
+    else:
+        rates = FlipRates(*flip_rates(options.flip_rate))
+    return rates, sum(map(phi_for, rates)) / 2

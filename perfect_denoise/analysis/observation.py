@@ -1,0 +1,30 @@
+"""A page with its masks, in each form that a diagnosis or a model reads."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Bits, Bytes
+from ..tones import Picture, as_ink
+from .masks import Masks
+
+
+class Observation:
+    def __init__(self, picture: Picture, masks: Masks) -> None:
+        self.masks, self._picture = masks, masks.blanked(picture)
+        self.is_grey = picture.dtype == np.uint8
+        self.ink = as_ink(self._picture)
+
+    @cached_property
+    def grey(self) -> Bytes:
+        return self._picture.view(np.uint8) if self.is_grey else ~self.ink * np.uint8(255)
+
+    @property
+    def seen_ink(self) -> Bits:
+        """The ink, with its gaps white."""
+        return self.ink if self.masks.known is None else self.ink & self.masks.known
+
+    @cached_property
+    def guessed_ink(self) -> Bits:
+        """The ink, with its gaps roughly filled."""
+        return self.masks.guessed(self.ink)

@@ -1,0 +1,33 @@
+"""What the masks do to a field."""
+
+import math
+
+import numpy as np
+
+from ..analysis.masks import Masks
+from ..arrays import Bits
+from ..imageops.gaps import gap_log_odds
+from ..model import Model
+from .field import EVEN, levels_for, with_levels
+
+
+def protected(model: Model, masks: Masks, observed: Bits) -> Model:
+    if masks.protect is None:
+        return model
+    model = model.with_field(masks.protect & observed, math.inf)
+    return model.with_field(masks.protect & ~observed, -math.inf)
+
+
+def with_empty_gaps(model: Model, masks: Masks) -> Model:
+    return model if masks.missing is None else model.with_field(masks.missing, 0.0)
+
+
+def with_filled_gaps(model: Model, masks: Masks) -> Model:
+    """A learned model has too weak a coupling to carry a colour across a gap, so the gap gets a
+    field too, from what the model makes of its edges."""
+    if masks.missing is None:
+        return model
+    model = with_levels(model)
+    log_odds = gap_log_odds(model.levels > EVEN, masks.missing)
+    model.levels[masks.missing] = np.concatenate([levels_for(band) for band in log_odds])
+    return model

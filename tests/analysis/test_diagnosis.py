@@ -1,0 +1,40 @@
+"""What is found wrong with a page, before anything is done about it."""
+
+import drawings
+import pytest
+from helpers import flip
+
+from perfect_denoise import corrupt
+from perfect_denoise.analysis.diagnosis import Diagnosis, diagnose
+from perfect_denoise.analysis.masks import Masks
+from perfect_denoise.analysis.observation import Observation
+from perfect_denoise.control import Control
+from perfect_denoise.options import Options
+
+TEXT = drawings.text(600, 400, seed=1)
+
+
+def diagnosis_of(picture, **options):
+    return diagnose(Observation(picture, Masks()), Options(**options), 0, Control())
+
+
+@pytest.mark.parametrize(("rate", "kind"), [(0, "clean"), (0.002, "few flips"), (0.1, "flips")])
+def test_flips_are_measured(rate, kind):
+    diagnosis = diagnosis_of(flip(TEXT, rate))
+    assert diagnosis.kind == kind
+    assert diagnosis.rates == pytest.approx((rate, rate), rel=0.3)
+
+
+@pytest.mark.parametrize(("sigma", "kind"), [(0.03, "grey"), (0.4, "gaussian")])
+def test_a_grey_diagnosis_can_be_compared_and_printed(sigma, kind):
+    grey = corrupt(TEXT, noise="gaussian", sigma=sigma, seed=1).image
+    diagnosis = diagnosis_of(grey)
+    assert (diagnosis.kind, diagnosis.rates) == (kind, None)
+    assert diagnosis == diagnosis_of(grey)
+    assert "\n" not in repr(diagnosis)
+
+
+def test_what_the_options_state_is_not_measured():
+    assert diagnosis_of(TEXT, model="specks") == Diagnosis("clean")
+    given = diagnosis_of(TEXT, beta=1, flip_rate=(0.1, 0.2))
+    assert (given.kind, given.rates) == ("plain", (0.1, 0.2))
