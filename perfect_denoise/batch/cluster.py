@@ -56,6 +56,7 @@ def _work(job: Job, task: Task, folder: Path, threads: int, version: str) -> lis
     outputs = {
         role: replace(to, path=to.path and folder / to.path) for role, to in task.outputs.items()
     }
+    assert task.source
     absolute = replace(task, source=str(folder / task.source), outputs=outputs)
     return [
         replace(record, input=task.source, output=task.output_name)

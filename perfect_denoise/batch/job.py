@@ -3,17 +3,18 @@
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ..control import Progress
 from ..errors import FileError
-from ..formats.atomic import Draft, writing
-from ..formats.read import Document, Page, open_document
+from ..formats.atomic import writing
+from ..formats.read import Document, open_document
 from ..formats.stamp import Origin, make_stamp, read_origin, recipe_of
-from ..formats.write import PageWriter
+from ..statistics import Statistics
+from .drafts import Output
 from .outputs import Destination
 from .plan import RESULT, Task
-from .recipes import Recipe
+from .recipes import Recipe, Work
 from .records import Record
 
 
@@ -21,7 +22,7 @@ from .records import Record
 class Job:
     recipe: Recipe
     max_pixels: int
-    force: bool
+    force: bool = False
     # With a drawn seed, any earlier seed's output in a folder counts as done.
     seed_was_drawn: bool = False
 
@@ -34,25 +35,38 @@ class Job:
     ) -> Iterator[Record]:
         """Yield a record as each page finishes. Yield nothing, and do nothing, if the file has
         more than `most_pixels` in all."""
-        output, page, start = task.output_name, None, time.perf_counter()
+        recipe, output, start = self.recipe, task.output_name, time.perf_counter()
+        page = 1 if recipe.streams else None
         try:
             if task.problem:
                 raise FileError(task.problem)
-            with open_document(task.source, self.max_pixels) as document, ExitStack() as stack:
-                if self._is_done(task, document):
-                    yield Record(task.source, output, "skipped")
-                    return
-                if sum(document.page_pixels) > most_pixels:
-                    return
-                drafts = {role: _Output(to, document, stack) for role, to in task.outputs.items()}
-                pages = document.pages()
-                for page in range(1, len(document.page_pixels) + 1):
-                    record = self._run_page(
-                        task, document, next(pages), page, drafts, threads, progress
+            with ExitStack() as stack:
+                document, outputs = None, {}
+                if task.source is not None:
+                    document = stack.enter_context(open_document(task.source, self.max_pixels))
+                recipe.check(task, document, self.max_pixels)
+                if document and not recipe.streams:
+                    if self._is_done(task, document):
+                        yield Record(task.source, output, "skipped")
+                        return
+                    if sum(document.page_pixels) > most_pixels:
+                        return
+                    outputs = {
+                        role: _open(to, document, stack) for role, to in task.outputs.items()
+                    }
+                count, pages = (
+                    (len(document.page_pixels), document.pages()) if document else (1, iter(()))
+                )
+                for page in range(1, count + 1):
+                    facts = self._run_page(
+                        Work(task, document, next(pages, None), page, threads, progress), outputs
                     )
-                    if record.is_last:
-                        self._publish(task, document, drafts)
-                    yield replace(record, seconds=time.perf_counter() - start)
+                    if document and page == count:
+                        self._publish(task, document, outputs)
+                    seconds = time.perf_counter() - start
+                    yield Record(
+                        task.source, output, "ok", page, facts, seconds, is_last=page == count
+                    )
                     start = time.perf_counter()
         except BrokenPipeError:
             raise
@@ -60,28 +74,17 @@ class Job:
         except Exception as error:
             yield Record.of_failure(error, task.source, output, page, time.perf_counter() - start)
 
-    def _run_page(
-        self,
-        task: Task,
-        document: Document,
-        page: Page,
-        number: int,
-        drafts: dict[str, "_Output"],
-        threads: int,
-        progress: Progress | None,
-    ) -> Record:
-        made = self.recipe.apply(page.picture, task, number, threads, progress)
-        stamp = make_stamp(document.sha256, self.recipe.settings, made.statistics)
-        for role, output in drafts.items():
-            with writing(output.draft.path):
-                output.writer.add(made.rasters[role], stamp, page.dpi)
-        is_last = number == len(document.page_pixels)
-        return Record(task.source, task.output_name, "ok", number, made.statistics, is_last=is_last)
+    def _run_page(self, work: Work, outputs: dict[str, Output]) -> Statistics:
+        made = self.recipe.apply(work)
+        for role, output in outputs.items():
+            stamp = make_stamp(work.sha256, self.recipe.settings, made.statistics)
+            output.add(made.rasters[role], stamp, work.dpi)
+        return made.statistics
 
-    def _publish(self, task: Task, document: Document, drafts: dict[str, "_Output"]) -> None:
+    def _publish(self, task: Task, document: Document, outputs: dict[str, Output]) -> None:
         # The result goes last: once it is there, the file is done.
-        for role in sorted(drafts, key=lambda role: role == RESULT):
-            to, draft = task.outputs[role], drafts[role].draft
+        for role in sorted(outputs, key=lambda role: role == RESULT):
+            to, draft = task.outputs[role], outputs[role].draft
             with writing(to.path):
                 try:
                     draft.publish(replace=self.force or not to.is_folder)
@@ -97,7 +100,9 @@ class Job:
         wanted = document.sha256, recipe_of(self.recipe.settings)
         any_seed = self.seed_was_drawn and task.name_in_folder
         return not self.recipe.animation and all(
-            origin and origin[:2] == wanted and (any_seed or origin.seed == self.recipe.seed)
+            origin
+            and origin[:2] == wanted
+            and (any_seed or origin.seed == self.recipe.options.seed)
             for origin in origins
         )
 
@@ -113,11 +118,8 @@ class Job:
         return origin
 
 
-class _Output:
-    def __init__(self, to: Destination, document: Document, stack: ExitStack) -> None:
-        format, pages = to.format or document.output_format, len(document.page_pixels)
-        if format == "png" and pages > 1:
-            raise FileError(f"its {pages} pages do not fit in one PNG; use .tif or --format tiff")
-        with writing(to.path):
-            self.draft = stack.enter_context(Draft(to.path))
-        self.writer = PageWriter(self.draft.file, format, pages if pages > 1 else None)
+def _open(to: Destination, document: Document, stack: ExitStack) -> Output:
+    format, pages = to.format or document.output_format, len(document.page_pixels)
+    if format == "png" and pages > 1:
+        raise FileError(f"its {pages} pages do not fit in one PNG; use .tif or --format tiff")
+    return Output(to.path, format, pages if pages > 1 else None, stack)

@@ -20,7 +20,8 @@ RESULT = "result"
 class Task:
     """One input, and the file for each role. With a `problem`, it is only to be reported."""
 
-    source: str
+    # None for draws from the prior.
+    source: str | None
     outputs: Mapping[str, Destination] = field(default_factory=dict)
     # The result's path within the output folder, if there is one.
     name_in_folder: str | None = None

@@ -8,12 +8,18 @@ import click
 from .. import noise
 from ..api import check_sample_request
 from ..batch.cluster import run_on_cluster
-from ..batch.draws import SampleRun
 from ..batch.job import Job
 from ..batch.local import run_locally
 from ..batch.outputs import Destination, InputGuard, check_distinct, names_folder
-from ..batch.plan import RESULT, Plan
-from ..batch.recipes import CHANGES, PROBABILITY, CorruptRecipe, DenoiseRecipe, Recipe, read_masks
+from ..batch.plan import RESULT, Plan, Task
+from ..batch.recipes import (
+    CHANGES,
+    PROBABILITY,
+    CorruptRecipe,
+    DenoiseRecipe,
+    SampleRecipe,
+    read_masks,
+)
 from ..control import chosen_kernel, usable_cores
 from ..errors import UsageError
 from ..formats.detection import IMAGE_SUFFIXES, Format
@@ -135,9 +141,10 @@ def sample(
     animation = _animation(animate, options)
     guard = InputGuard([name for name in (source, protect, missing) if name])
     _check_outputs([to], animation, stats, guard)
-    run = SampleRun(options, masks, count, to, animation, guard, max_pixels)
+    job = Job(SampleRecipe(options, masks, count, size, field, guard, animation), max_pixels)
+    task, threads = Task(source, {RESULT: to}), options.threads or usable_cores()
     report = Report(stats)
-    return report.follow(run.records(source, size, field, report.progress))
+    return report.follow(job.run(task, threads, report.progress))
 
 
 @commands.command(cls=SectionCommand, short_help="Add noise, to try the others on.")
@@ -205,7 +212,7 @@ class _Batch:
 
     def run(
         self,
-        recipe: Recipe,
+        recipe: DenoiseRecipe | CorruptRecipe,
         pictures: dict[str, str | None],
         masks: list[str],
         seed_was_drawn: bool = False,
