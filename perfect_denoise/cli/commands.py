@@ -1,17 +1,14 @@
 """`denoise`, `sample` and `corrupt`: from options to a run."""
 
-from pathlib import Path
 from typing import Any
 
 import click
 
 from .. import noise
 from ..api import check_sample_request
-from ..batch.cluster import run_on_cluster
 from ..batch.job import Job
-from ..batch.local import run_locally
-from ..batch.outputs import Destination, InputGuard, check_distinct, names_folder
-from ..batch.plan import RESULT, Plan, Task
+from ..batch.outputs import Destination, InputGuard
+from ..batch.plan import RESULT, Task
 from ..batch.recipes import (
     CHANGES,
     PROBABILITY,
@@ -20,15 +17,16 @@ from ..batch.recipes import (
     SampleRecipe,
     read_masks,
 )
-from ..control import chosen_kernel, usable_cores
+from ..control import usable_cores
 from ..errors import UsageError
-from ..formats.detection import IMAGE_SUFFIXES, Format
-from ..formats.read import STANDARD_STREAM
-from ..options import Noise, NoiseOptions, Options, check_range
+from ..formats.detection import Format
+from ..options import Noise, NoiseOptions, Options
 from ..posterior import SAMPLES_IF_STRONG, SAMPLES_IF_WEAK
 from ..seeds import root_seed
 from ..version import __version__
 from . import parameters
+from .batches import Batch
+from .checks import animation_destination, check_outputs
 from .parameters import BY_HAND, CLEANING, OUTPUT, SAMPLING, SectionCommand, option
 from .report import PROGRAM, Report
 
@@ -84,12 +82,12 @@ def denoise(
       perfect-denoise denoise inbox/ -o cleaned/ --stats log.jsonl
       perfect-denoise denoise fax.tif | tesseract - text
     """
-    batch = _Batch(given)
+    batch = Batch(given)
     options = Options(**given)
     if animate and (batch.has_many_inputs or batch.scheduler):
         raise UsageError("--animate needs a single input, run on this machine")
     masks = read_masks(protect, missing, batch.max_pixels)
-    recipe = DenoiseRecipe(options, masks, _animation(animate, options))
+    recipe = DenoiseRecipe(options, masks, animation_destination(animate, options))
     pictures = {PROBABILITY: probability, CHANGES: changes}
     return batch.run(recipe, pictures, [mask for mask in (protect, missing) if mask])
 
@@ -138,9 +136,9 @@ def sample(
     masks = read_masks(protect, missing, max_pixels)
     check_sample_request(source is not None, size, field, count, masks)
     to = Destination.parse(output, format, many=False, arrays=True)
-    animation = _animation(animate, options)
+    animation = animation_destination(animate, options)
     guard = InputGuard([name for name in (source, protect, missing) if name])
-    _check_outputs([to], animation, stats, guard)
+    check_outputs([to], animation, stats, guard)
     job = Job(SampleRecipe(options, masks, count, size, field, guard, animation), max_pixels)
     task, threads = Task(source, {RESULT: to}), options.threads or usable_cores()
     report = Report(stats)
@@ -188,78 +186,7 @@ def corrupt(seed: int | None, **given: Any) -> int:
       perfect-denoise corrupt page.png --flip-rate 0.05 | perfect-denoise denoise - -o clean.png
       perfect-denoise corrupt pages/ --noise specks --seed 1 -o dirty/
     """
-    batch = _Batch(given)
+    batch = Batch(given)
     del given["threads"]
     recipe = CorruptRecipe(NoiseOptions(seed=root_seed(seed), **given))
     return batch.run(recipe, {}, [], seed_was_drawn=seed is None)
-
-
-class _Batch:
-    """The part of `denoise` and `corrupt` that is about files. Takes its options out of `given`."""
-
-    def __init__(self, given: dict[str, Any]) -> None:
-        self.inputs: tuple[str, ...] = given.pop("inputs")
-        self.output: str = given.pop("output")
-        self.format: Format | None = given.pop("format")
-        self.stats: str | None = given.pop("stats")
-        self.force: bool = given.pop("force")
-        self.scheduler: str | None = given.pop("scheduler")
-        self.max_pixels: int = given.pop("max_pixels")
-        self.threads: int | None = given["threads"]
-        self.has_many_inputs = len(self.inputs) > 1 or names_folder(self.inputs[0])
-        check_range("max-pixels", self.max_pixels, 1)
-        chosen_kernel()
-
-    def run(
-        self,
-        recipe: DenoiseRecipe | CorruptRecipe,
-        pictures: dict[str, str | None],
-        masks: list[str],
-        seed_was_drawn: bool = False,
-    ) -> int:
-        destinations = {
-            role: Destination.parse(
-                text, self.format, many=self.has_many_inputs, arrays=role == PROBABILITY
-            )
-            for role, text in {RESULT: self.output, **pictures}.items()
-            if text is not None
-        }
-        plan = Plan(self.inputs, destinations, recipe.netpbm_suffixes, masks)
-        _check_outputs(list(destinations.values()), recipe.animation, self.stats, plan.guard)
-        streams = [*self.inputs, *(to.name for to in destinations.values())]
-        if self.scheduler and STANDARD_STREAM in streams:
-            raise UsageError("a cluster cannot use standard input or output")
-        job = Job(recipe, self.max_pixels, self.force, seed_was_drawn)
-        report = Report(
-            self.stats, (lambda: sum(1 for _ in plan)) if self.has_many_inputs else None
-        )
-        if self.scheduler:
-            return report.follow(run_on_cluster(job, plan, self.scheduler, self.threads or 1))
-        return report.follow(
-            run_locally(job, plan, self.threads or usable_cores(), report.progress)
-        )
-
-
-def _animation(text: str | None, options: Options) -> Destination | None:
-    if text is None:
-        return None
-    if options.is_forward:
-        raise UsageError(f"--animate shows coupled chains, and {options.method} has none")
-    if not names_folder(text) and not text.lower().endswith(".gif"):
-        raise UsageError("--animate needs a .gif file, or a folder")
-    return Destination(Path(text), None, names_folder(text))
-
-
-def _check_outputs(
-    images: list[Destination], animation: Destination | None, stats: str | None, guard: InputGuard
-) -> None:
-    paths = [to.path for to in images]
-    if animation and not animation.is_folder:
-        paths.append(animation.path)
-    check_distinct(
-        paths + ([] if stats is None else [None if stats == STANDARD_STREAM else Path(stats)])
-    )
-    for path in paths:
-        guard.check(path)
-    if stats not in (None, STANDARD_STREAM) and Path(stats or "").suffix.lower() in IMAGE_SUFFIXES:
-        raise UsageError(f"--stats would append text to {stats}, which is named as an image")
