@@ -20,7 +20,8 @@ MOST_SWEEPS = 2**62
 
 
 class Keywords(TypedDict, total=False):
-    """`Options`, as the keyword arguments that `denoise` and `sample` share."""
+    """`Options`, as the keywords that `denoise` and `sample` share. Type checkers cannot derive
+    this from the dataclass, so a test keeps the two alike."""
 
     model: ModelName
     beta: float | None
@@ -39,7 +40,7 @@ class Keywords(TypedDict, total=False):
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """None means fitted, or the default."""
+    """None means fitted, or the default. The command line takes its types and defaults here."""
 
     model: ModelName = "auto"
     beta: float | None = None

@@ -20,14 +20,14 @@ from ..batch.recipes import (
 from ..control import usable_cores
 from ..errors import UsageError
 from ..formats.detection import Format
-from ..options import Noise, NoiseOptions, Options
+from ..options import NoiseOptions, Options
 from ..posterior import SAMPLES_IF_STRONG, SAMPLES_IF_WEAK
 from ..seeds import root_seed
 from ..version import __version__
 from . import parameters
 from .batches import Batch
 from .checks import animation_destination, check_outputs
-from .parameters import BY_HAND, CLEANING, OUTPUT, SAMPLING, SectionCommand, option
+from .parameters import BY_HAND, CLEANING, OUTPUT, SAMPLING, SectionCommand, option, setting
 from .report import PROGRAM, Report
 
 DRAWN_SEED = "Default: one is drawn, and recorded."
@@ -53,16 +53,13 @@ def commands() -> None:
 @option(OUTPUT, "--probability", "OUT", "P(black) for each pixel: a grey picture, or .npy.")
 @option(OUTPUT, "--changes", "OUT", "Draw what was removed in orange, and added in blue.")
 @parameters.model
-@option(
+@setting(
     SAMPLING,
     "--samples",
     "N",
     f"Exact draws to average. Default: {SAMPLES_IF_WEAK}; at high beta, {SAMPLES_IF_STRONG}.",
-    type=int,
 )
-@option(
-    SAMPLING, "--seed", "N", "Default: 0, so a rerun gives the same bytes.", type=int, default=0
-)
+@setting(SAMPLING, "--seed", "N", "Default: 0, so a rerun gives the same bytes.", default=0)
 @parameters.batches
 def denoise(
     probability: str | None,
@@ -107,7 +104,7 @@ def denoise(
 @option(
     BY_HAND, "--field", "H", "The prior's pull toward black. Default: 0.", type=float, default=0.0
 )
-@option(SAMPLING, "--seed", "N", DRAWN_SEED, type=int)
+@setting(SAMPLING, "--seed", "N", DRAWN_SEED)
 def sample(
     source: str | None,
     output: str,
@@ -147,37 +144,30 @@ def sample(
 
 @commands.command(cls=SectionCommand, short_help="Add noise, to try the others on.")
 @parameters.outputs
-@option(
-    CLEANING,
-    "--noise",
-    "KIND",
-    "flips (the default), specks or gaussian.",
-    type=parameters.choice(Noise),
-    default="flips",
-)
-@option(
+@setting(CLEANING, "--noise", "KIND", "flips (the default), specks or gaussian.", NoiseOptions)
+@setting(
     CLEANING,
     "--flip-rate",
     "P[,Q]",
     "The rate of flips; or white to black, and black to "
     f"white. Default: {noise.DEFAULT_FLIP_RATE}.",
-    type=parameters.parse_flip_rate,
+    NoiseOptions,
 )
-@option(
+@setting(
     CLEANING,
     "--cover",
     "C",
     f"The share of the page under specks. Default: {noise.DEFAULT_COVER}.",
-    type=float,
+    NoiseOptions,
 )
-@option(
+@setting(
     CLEANING,
     "--sigma",
     "S",
     f"The Gaussian deviation, over the gap between the tones. Default: {noise.DEFAULT_SIGMA}.",
-    type=float,
+    NoiseOptions,
 )
-@option(CLEANING, "--seed", "N", DRAWN_SEED, type=int)
+@setting(CLEANING, "--seed", "N", DRAWN_SEED, NoiseOptions)
 @parameters.batches
 def corrupt(seed: int | None, **given: Any) -> int:
     """Add noise to images. Each file and page gets its own.

@@ -3,14 +3,16 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any, get_args
+from dataclasses import fields
+from types import NoneType
+from typing import Any, Literal, get_args, get_origin
 
 import click
 
 from ..formats.read import DEFAULT_MAX_PIXELS, STANDARD_STREAM
-from ..model import Boundary
-from ..options import FlipRate, Method, ModelName
+from ..options import FlipRate, Options
 from ..sampling.forward import DEFAULT_BURN_IN, DEFAULT_SWEEPS
+from .flags import flag_for
 
 Decorator = Callable[[Any], Any]
 
@@ -46,6 +48,24 @@ def option(section: str, name: str, metavar: str | None, help: str, **more: Any)
     )
 
 
+def setting(
+    section: str, name: str, metavar: str, help: str, of: type = Options, **more: Any
+) -> Decorator:
+    """An option for a field of the dataclass `of`, which gives its type and its default."""
+    (field,) = (field for field in fields(of) if flag_for(field.name) == name)
+    declared = {"type": _parser_for(field.type), "default": field.default}
+    return option(section, name, metavar, help, **declared | more)
+
+
+def _parser_for(annotation: Any) -> object:
+    if get_origin(annotation) is Literal:
+        return click.Choice(get_args(annotation))
+    if annotation == FlipRate | None:
+        return parse_flip_rate
+    (kind,) = set(get_args(annotation) or [annotation]) - {NoneType}
+    return kind
+
+
 def together(*decorators: Decorator) -> Decorator:
     def apply(function: Any) -> Any:
         for decorator in reversed(decorators):
@@ -53,10 +73,6 @@ def together(*decorators: Decorator) -> Decorator:
         return function
 
     return apply
-
-
-def choice(literal: object) -> click.Choice[str]:
-    return click.Choice(get_args(literal))
 
 
 def parse_flip_rate(text: str) -> FlipRate:
@@ -89,7 +105,7 @@ outputs: Decorator = together(
         type=click.Choice(["png", "tiff", "pbm"]),
     ),
     option(OUTPUT, "--stats", "FILE", "Append one line of JSON for each page."),
-    option(RUNNING, "--threads", "N", "Cores to use. Default: all.", type=click.IntRange(1)),
+    setting(RUNNING, "--threads", "N", "Cores to use. Default: all.", type=click.IntRange(1)),
     option(
         RUNNING,
         "--max-pixels",
@@ -111,71 +127,41 @@ model: Decorator = together(
         "OUT",
         "Show the first draw's chains meeting: a GIF, or a folder for one GIF a cycle.",
     ),
-    option(
-        CLEANING,
-        "--strength",
-        "S",
-        "From 0.25 (gentle) to 4 (hard). Default: 1.",
-        type=float,
-        default=1.0,
-    ),
-    option(
+    setting(CLEANING, "--strength", "S", "From 0.25 (gentle) to 4 (hard). Default: 1."),
+    setting(
         CLEANING,
         "--model",
         "MODEL",
         "auto (the default) chooses for each page; specks, grey "
         "and ising (the plain model) force one.",
-        type=choice(ModelName),
-        default="auto",
     ),
     option(CLEANING, "--protect", "MASK", "Keep the pixels that are black in MASK."),
     option(CLEANING, "--missing", "MASK", "Fill in the pixels that are black in MASK."),
-    option(
+    setting(
         BY_HAND,
         "--beta",
         "B",
         "The coupling; 0.8814 is critical. With --phi or --flip-rate "
         "it means exactly the plain model.",
-        type=float,
     ),
-    option(BY_HAND, "--phi", "F", "The field toward each observed colour.", type=float),
-    option(
-        BY_HAND,
-        "--flip-rate",
-        "P[,Q]",
-        "The rate of flips; or white to black, and black to white.",
-        type=parse_flip_rate,
+    setting(BY_HAND, "--phi", "F", "The field toward each observed colour."),
+    setting(
+        BY_HAND, "--flip-rate", "P[,Q]", "The rate of flips; or white to black, and black to white."
     ),
-    option(
-        BY_HAND,
-        "--boundary",
-        "KIND",
-        "free (the default) or periodic.",
-        type=choice(Boundary),
-        default="free",
-    ),
-    option(
+    setting(BY_HAND, "--boundary", "KIND", "free (the default) or periodic."),
+    setting(
         SAMPLING,
         "--method",
         "METHOD",
         "Exact: auto (the default), heat-bath, strips, cluster. Not exact: gibbs, metropolis.",
-        type=choice(Method),
-        default="auto",
     ),
-    option(SAMPLING, "--max-sweeps", "T", "Give up on a draw past this T.", type=int),
-    option(SAMPLING, "--timeout", "S", "Give up on a page after S seconds.", type=float),
-    option(
+    setting(SAMPLING, "--max-sweeps", "T", "Give up on a draw past this T."),
+    setting(SAMPLING, "--timeout", "S", "Give up on a page after S seconds."),
+    setting(
         SAMPLING,
         "--burn-in",
         "N",
         f"Sweeps that gibbs and metropolis discard. Default: {DEFAULT_BURN_IN}.",
-        type=int,
     ),
-    option(
-        SAMPLING,
-        "--sweeps",
-        "N",
-        f"Sweeps that they then run. Default: {DEFAULT_SWEEPS}.",
-        type=int,
-    ),
+    setting(SAMPLING, "--sweeps", "N", f"Sweeps that they then run. Default: {DEFAULT_SWEEPS}."),
 )
