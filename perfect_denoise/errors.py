@@ -1,13 +1,42 @@
 """Each way to fail, with the command's exit code for it."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from .statistics import Statistics
 
 
+@dataclass(frozen=True)
+class Argument:
+    """An argument that a message names, with any value that it advises."""
+
+    name: str
+    value: object = None
+    # Whether the message is about this argument's own wrong value.
+    is_subject: bool = False
+
+    def __str__(self) -> str:
+        return self.name if self.value is None else f"{self.name}={self.value!r}"
+
+
+# Arguments stay apart from the text, so that a caller can respell them and touch no file name.
+Message = tuple[str | Argument, ...]
+Spelling = Callable[[Argument], str]
+
+
+def spelled(message: Message, spelling: Spelling = str) -> str:
+    return "".join(spelling(part) if isinstance(part, Argument) else str(part) for part in message)
+
+
 class PerfectDenoiseError(Exception):
+    """Its `args` are the parts of a `Message`."""
+
     exit_code = 1
+
+    def __str__(self) -> str:
+        return spelled(self.args)
 
 
 class FileError(PerfectDenoiseError):

@@ -4,7 +4,7 @@ import math
 from dataclasses import asdict, dataclass
 from typing import Literal, TypedDict
 
-from .errors import UsageError
+from .errors import Argument, UsageError
 from .model import Boundary, check_at_least_zero, check_choice
 from .seeds import root_seed
 
@@ -72,7 +72,7 @@ class Options:
         check_range("the burn-in", self.burn_in, 0, MOST_SWEEPS)
         check_range("sweeps", self.sweeps, 1, MOST_SWEEPS)
         check_range("threads", self.threads, 1)
-        check_range("max-sweeps", self.max_sweeps, 1)
+        check_range(Argument("max_sweeps", is_subject=True), self.max_sweeps, 1)
         if self.timeout is not None and not self.timeout > 0:
             raise UsageError(f"the timeout must be more than 0 seconds, not {self.timeout}")
         self._check_combination()
@@ -127,10 +127,12 @@ class NoiseOptions:
         return {k: v for k, v in asdict(self).items() if k != "seed" and v is not None}
 
 
-def check_range(name: str, value: float | None, least: float, most: float = math.inf) -> None:
+def check_range(
+    name: str | Argument, value: float | None, least: float, most: float = math.inf
+) -> None:
     if value is not None and not least <= value <= most:
         span = f"{least} or more" if most >= MOST_SWEEPS > value else f"from {least} to {most}"
-        raise UsageError(f"{name} must be {span}, not {value}")
+        raise UsageError(name, f" must be {span}, not {value}")
 
 
 def flip_rates(rate: FlipRate) -> tuple[float, float]:

@@ -13,7 +13,7 @@ from .analysis.masks import Masks
 from .analysis.observation import Observation
 from .arrays import Bits, Floats, bands, count_true
 from .control import Control, Progress
-from .errors import BudgetError, UsageError
+from .errors import Argument, BudgetError, UsageError
 from .likelihood.fitting import fit
 from .model import Model, check_shape
 from .options import Options
@@ -174,11 +174,16 @@ class Posterior:
         try:
             yield
         except BudgetError as cause:
-            budget = "--timeout" if self._control.is_overdue else "--max-sweeps"
-            other = "a lower --beta" if self._options.method == "auto" else "--method auto"
+            budget = Argument("timeout" if self._control.is_overdue else "max_sweeps")
+            is_auto = self._options.method == "auto"
+            other = ("a lower ", Argument("beta")) if is_auto else (Argument("method", "auto"),)
             error = BudgetError(
-                f"{cause}; rerun with --seed {self._facts.seed} and a larger {budget} "
-                f"(a fresh seed would favour quick draws), or try {other}"
+                f"{cause}; rerun with ",
+                Argument("seed", self._facts.seed),
+                " and a larger ",
+                budget,
+                " (a fresh seed would favour quick draws), or try ",
+                *other,
             )
             error.statistics = replace(self.statistics, exact=False)
             raise error from None

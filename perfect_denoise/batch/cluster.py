@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from ..errors import FileError, UsageError
+from ..errors import Argument, FileError, UsageError
 from ..version import __version__
 from .job import Job
 from .plan import Task
@@ -21,7 +21,9 @@ def run_on_cluster(job: Job, plan: Iterable[Task], address: str, threads: int) -
     try:
         from distributed import Client, as_completed
     except ImportError:
-        raise UsageError("--scheduler needs Dask: install with the 'cluster' extra") from None
+        raise UsageError(
+            Argument("scheduler"), " needs Dask: install with the 'cluster' extra"
+        ) from None
     # Failures are reported here, one line each.
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 
 from ..control import Progress
-from ..errors import FileError
+from ..errors import Argument, FileError
 from ..formats.atomic import writing
 from ..formats.read import Document, open_document
 from ..formats.stamp import Origin, make_stamp, read_origin, recipe_of
@@ -114,12 +114,18 @@ class Job:
             origin = read_origin(to.path)
         if to.is_folder and (origin is None or origin.input_sha256 != document.sha256):
             maker = "from other content" if origin else "by something else"
-            raise FileError(f"{to.path} was made {maker}, and is left alone; --force replaces it")
+            raise FileError(
+                f"{to.path} was made {maker}, and is left alone; ",
+                Argument("force"),
+                " replaces it",
+            )
         return origin
 
 
 def _open(to: Destination, document: Document, stack: ExitStack) -> Output:
     format, pages = to.format or document.output_format, len(document.page_pixels)
     if format == "png" and pages > 1:
-        raise FileError(f"its {pages} pages do not fit in one PNG; use .tif or --format tiff")
+        raise FileError(
+            f"its {pages} pages do not fit in one PNG; use .tif or ", Argument("format", "tiff")
+        )
     return Output(to.path, format, pages if pages > 1 else None, stack)

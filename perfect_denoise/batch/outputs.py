@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import FileError, UsageError
+from ..errors import Argument, FileError, UsageError
 from ..formats.detection import FORMAT_OF_SUFFIX, LOSSY_OR_READ_ONLY, Format
 from ..formats.read import STANDARD_STREAM
 
@@ -27,7 +27,9 @@ class Destination:
         """`many` says that the inputs need a folder, and `arrays` that .npy is allowed."""
         if text == STANDARD_STREAM:
             if many:
-                raise UsageError("several inputs need an output folder: give -o FOLDER/")
+                raise UsageError(
+                    "several inputs need an output folder: give ", Argument("output", "FOLDER/")
+                )
             if os.isatty(1):
                 raise UsageError("an image will not be written to a terminal: give -o, or a pipe")
             return cls(None, format)
@@ -40,7 +42,9 @@ class Destination:
         format = FORMAT_OF_SUFFIX.get(suffix, None if suffix in LOSSY_OR_READ_ONLY else format)
         if format is None or (format == "npy" and not arrays):
             known = ".png, .tif, .pbm or .npy" if arrays else ".png, .tif or .pbm"
-            raise UsageError(f"{text} must end in {known}, or have no extension and a --format")
+            raise UsageError(
+                f"{text} must end in {known}, or have no extension and a ", Argument("format")
+            )
         if not path.parent.is_dir():
             raise FileError(f"cannot write {text}: there is no folder {path.parent}")
         return cls(path, format)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..errors import FileError, UsageError
+from ..errors import Argument, FileError, UsageError
 from ..formats.detection import HEAD_BYTES, IMAGE_SUFFIXES, Format, format_like, renamed
 from ..formats.read import STANDARD_STREAM
 from .outputs import Destination, InputGuard
@@ -41,7 +41,9 @@ class Plan:
         also_read: Sequence[str] = (),
     ) -> None:
         if STANDARD_STREAM in inputs and any(to.is_folder for to in destinations.values()):
-            raise UsageError("standard input has no name to use in a folder: give -o FILE")
+            raise UsageError(
+                "standard input has no name to use in a folder: give ", Argument("output", "FILE")
+            )
         self._inputs, self._destinations, self._suffixes = inputs, destinations, netpbm_suffixes
         folders = [to.path for to in destinations.values() if to.path and to.is_folder]
         self.guard = InputGuard([*inputs, *also_read], folders)

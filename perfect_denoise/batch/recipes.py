@@ -14,7 +14,7 @@ from ..analysis.masks import Masks
 from ..api import corrupt
 from ..arrays import Bits
 from ..control import Progress
-from ..errors import FileError, UsageError
+from ..errors import Argument, FileError, UsageError
 from ..formats.atomic import Draft, writing
 from ..formats.detection import Format, renamed
 from ..formats.read import Document, Dpi, Page, open_document
@@ -147,7 +147,9 @@ class SampleRecipe(_Recipe):
                 f"{self.count} draws do not fit in one PNG; use a folder, .npy or .tif"
             )
         if self.size and self.size[0] * self.size[1] > max_pixels:
-            raise FileError(f"the size is over the limit of {max_pixels:,} (--max-pixels)")
+            raise FileError(
+                f"the size is over the limit of {max_pixels:,} (", Argument("max_pixels"), ")"
+            )
         if document and (pages := len(document.page_pixels)) > 1:
             raise FileError(f"sample takes one page, not {pages}; split the file first")
 
@@ -207,7 +209,7 @@ def read_masks(protect: str | None, missing: str | None, max_pixels: int) -> Mas
                     raise FileError("a mask must have one page")
                 return as_ink(next(document.pages()).picture)
         except FileError as error:
-            raise FileError(f"{name}: {error}") from None
+            raise FileError(f"{name}: ", *error.args) from None
 
     return Masks(*(None if name is None else read(name) for name in (protect, missing)))
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, fields
 
-from ..errors import FileError, PerfectDenoiseError
+from ..errors import FileError, Message, PerfectDenoiseError, Spelling, spelled
 from ..formats.stamp import to_json
 from ..statistics import Statistics
 
@@ -17,7 +17,7 @@ class Record:
     page: int | None = None
     statistics: Statistics | None = None
     seconds: float = 0
-    error: str | None = None
+    error: Message = ()
     exit_code: int = 0
     # Whether the file has no more records to come.
     is_last: bool = True
@@ -36,12 +36,11 @@ class Record:
         elif not isinstance(error, PerfectDenoiseError):
             error = FileError(f"unexpected {type(error).__name__}: {error}")
         facts = getattr(error, "statistics", None)
-        return cls(input, output, "failed", page, facts, seconds, str(error), error.exit_code)
+        return cls(input, output, "failed", page, facts, seconds, error.args, error.exit_code)
 
-    def line(self) -> str:
+    def line(self, spelling: Spelling) -> str:
         facts = {f.name: getattr(self.statistics, f.name, None) for f in fields(Statistics)}
         facts["epochs"] = facts["epochs"] and [epoch._asdict() for epoch in facts["epochs"]]
-        where = {
-            name: getattr(self, name) for name in ("input", "output", "page", "status", "error")
-        }
+        where = {name: getattr(self, name) for name in ("input", "output", "page", "status")}
+        where["error"] = spelled(self.error, spelling) if self.error else None
         return to_json({"schema": SCHEMA, **where, **facts, "seconds": round(self.seconds, 3)})

@@ -2,8 +2,9 @@
 
 import click
 
-from ..errors import PerfectDenoiseError, UsageError
+from ..errors import PerfectDenoiseError, UsageError, spelled
 from .commands import commands
+from .flags import as_flag
 from .report import PROGRAM, complain
 
 
@@ -18,7 +19,7 @@ def run() -> int:
         complain(error.format_message())
         return error.exit_code
     except PerfectDenoiseError as error:
-        complain(str(error))
+        complain(spelled(error.args, as_flag))
         return error.exit_code
     except OSError as error:
         complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))

@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from ..batch.records import Record
+from ..errors import spelled
 from ..formats.atomic import writing
 from ..formats.read import STANDARD_STREAM
+from .flags import as_flag
 
 PROGRAM = "perfect-denoise"
 BAR_DELAY_SECONDS = 0.5
@@ -90,12 +92,13 @@ class Report:
 
     def _tell(self, record: Record) -> None:
         if self._stats is not None:
-            self._append(record.line())
+            self._append(record.line(as_flag))
         if record.error:
             if self._bar is not None:
                 self._bar.clear()
             page = f"page {record.page}: " if record.page and record.page > 1 else ""
-            complain(f"{record.input}: {page}{record.error}" if record.input else record.error)
+            error = spelled(record.error, as_flag)
+            complain(f"{record.input}: {page}{error}" if record.input else error)
         if self._bar is not None and self._is_batch:
             self._bar.update(record.is_last)
 

@@ -18,7 +18,7 @@ from typing import IO
 
 from PIL import ExifTags, Image, ImageOps, PpmImagePlugin, UnidentifiedImageError
 
-from ..errors import FileError, PerfectDenoiseError
+from ..errors import Argument, FileError, PerfectDenoiseError
 from ..model import MAX_PIXELS
 from ..tones import Picture
 from . import damage
@@ -92,7 +92,9 @@ class Document:
                 if sizes[-1] > self._max_pixels:
                     raise FileError(
                         f"page {len(sizes)} is too large: {image.width}x{image.height} is over the "
-                        f"limit of {self._max_pixels:,} pixels (--max-pixels)"
+                        f"limit of {self._max_pixels:,} pixels (",
+                        Argument("max_pixels"),
+                        ")",
                     )
         if not sizes:
             raise FileError("it holds thumbnails but no page")
@@ -203,7 +205,7 @@ def _naming_the_cause() -> Iterator[None]:
     except (FileError, MemoryError):
         raise
     except PerfectDenoiseError as error:
-        raise FileError(str(error)) from None
+        raise FileError(*error.args) from None
     # Pillow's decoders report bad data with almost every kind of exception.
     except Exception as error:
         cause = getattr(error, "strerror", None) or f"the file is damaged or cut off ({error})"

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Bits, Bytes, Floats
 from ..control import KERNELS, Control
-from ..errors import BudgetError, UsageError
+from ..errors import Argument, BudgetError, UsageError
 from ..model import Model
 from ..seeds import Stream, derive_seed
 from ..statistics import Epoch
@@ -69,7 +69,8 @@ class ExactSampler:
         if self.method == "cluster" and model.field_sign is None:
             raise UsageError(
                 "the cluster method needs a field of one sign, and this one pulls some pixels to "
-                "black and others to white; use --method strips"
+                "black and others to white; use ",
+                Argument("method", "strips"),
             )
         if self.method == "strips" and model.beta > STRIPS_MAX_BETA:
             raise UsageError(f"the strips method needs a beta of at most {STRIPS_MAX_BETA}")

@@ -46,7 +46,7 @@ def test_each_epoch_doubles_and_the_last_decides_everything():
 @pytest.mark.parametrize("method", ["heat-bath", "strips", "cluster"])
 @pytest.mark.parametrize("budget", [1, 3, 5])
 def test_a_spent_budget_fails_with_the_seed_and_the_epochs_so_far(method, budget):
-    with pytest.raises(BudgetError, match=r"--seed 9 .*--max-sweeps") as failure:
+    with pytest.raises(BudgetError, match=r"seed=9 .*max_sweeps") as failure:
         sample(size=(90, 90), beta=0.88, seed=9, method=method, max_sweeps=budget)
     facts = failure.value.statistics
     assert (facts.exact, facts.epochs[-1].T, facts.coalescence_times) == (False, budget, ())
