@@ -165,7 +165,7 @@ def test_no_other_decoder_runs(tmp_path):
 
 def test_the_pixel_limit():
     assert read(FILES / "forms/grey1.png", max_pixels=EXPECTED.size)
-    with pytest.raises(FileError, match="--max-pixels"):
+    with pytest.raises(FileError, match="max_pixels"):
         read(FILES / "forms/grey1.png", max_pixels=EXPECTED.size - 1)
 
 

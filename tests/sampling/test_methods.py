@@ -69,7 +69,7 @@ def test_a_hopeless_request_ends_by_itself(monkeypatch):
 )
 def test_the_timeout_and_ctrl_c_stop_every_method(options):
     endless = {"size": (1500, 1500), "max_sweeps": 10**30, **options}
-    with pytest.raises(BudgetError, match="--timeout"):
+    with pytest.raises(BudgetError, match="a larger timeout"):
         sample(timeout=0.1, **endless)
     threading.Timer(0.1, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
