@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 CYTHON_FILES := $(shell find perfect_denoise -name '*.pyx' -o -name '*.pxd')
 COMPILED_FROM := $(CYTHON_FILES) $(shell find perfect_denoise -name '*.[ch]') setup.py pyproject.toml
 
-.PHONY: install demo test lint release-check bench figures samples clean
+.PHONY: install demo test lint release-check training-check weights bench figures samples clean
 
 install: $(VENV)/built
 
@@ -36,6 +36,16 @@ lint: install $(VENV)/with-lint $(VENV)/with-cluster
 
 release-check:
 	PYTHON=$(PYTHON) bash .ci/release-check
+
+# These two need the Debian packages in training/packages.txt. docs/network.md has the details.
+training-check: install $(VENV)/with-test $(VENV)/with-lint $(VENV)/with-train
+	$(BIN)/mypy training
+	$(BIN)/python -m pytest -q tests/training
+
+weights: install $(VENV)/with-train
+	mkdir -p build
+	$(BIN)/python -m training build/specks.npz --seed 1 --steps 11000
+	mv build/specks.npz perfect_denoise/networks/specks.npz
 
 # `make bench ONLY=speed` runs one of quality, speed, scale and coupling.
 bench: install $(VENV)/with-bench

@@ -43,7 +43,8 @@ setup(
             extension("sampling/_forward"),
             extension("imageops/_components"),
             extension("networks/_perceptron", "perceptron"),
-            extension("likelihood/_marks"),
+            extension("imageops/_rows"),
+            extension("networks/_layer", "layer"),
         ],
         build_dir="build/cython",
         compiler_directives={

@@ -40,17 +40,32 @@ def flips(pictures: dict[str, Bits]) -> Iterator[Row]:
             yield f"{name}, {rate:.0%}", *contest(seen, truth, rivals.for_flips(rate))[0]
 
 
-def specks(truth: Bits) -> Iterator[Row]:
+def dots_kept(truth: Bits, result: Bits) -> str:
     components, _ = ndimage.label(truth, np.ones((3, 3)))
     dots = np.flatnonzero(np.bincount(components.ravel()) <= 50)
-    for cover in (0.01, 0.03, 0.06):
-        seen = corrupt(truth, noise="specks", cover=cover, seed=1).image
+    return f"{np.mean(ndimage.mean(result, components, dots) > 0.5):.1%}"
+
+
+def soiled(pictures: dict[str, Bits]) -> Iterator[tuple[str, Bits, Bits]]:
+    for name, truth in pictures.items():
+        for cover in (0.002, 0.02, 0.06):
+            seen = corrupt(truth, noise="specks", cover=cover, seed=1).image
+            yield f"{name}, {cover:.1%}", truth, seen
+
+
+def specks(pictures: dict[str, Bits]) -> Iterator[Row]:
+    for name, truth, seen in soiled(pictures):
         row, *results = contest(seen, truth, rivals.FOR_SPECKS)
-        yield (
-            f"{cover:.0%}",
-            *row,
-            *(f"{np.mean(ndimage.mean(r, components, dots) > 0.5):.0%}" for r in results),
-        )
+        yield name, *row, *(dots_kept(truth, result) for result in results)
+
+
+def field_and_draws(pictures: dict[str, Bits]) -> Iterator[Row]:
+    """With no coupling, the result is the field cut at zero."""
+    for name, truth, seen in soiled(pictures):
+        cut, drawn = (denoise(seen, model="specks", beta=beta) for beta in (0, None))
+        errors = wrong(cut.image, truth), wrong(drawn.image, truth)
+        dots = dots_kept(truth, cut.image), dots_kept(truth, drawn.image)
+        yield name, *errors, *dots, drawn.statistics.expected_errors / errors[1]
 
 
 def grey(text: Bits, mask: Bits) -> Iterator[Row]:
@@ -95,8 +110,12 @@ def main() -> None:
     }
     ours = "perfect-denoise"
     table("Flips", ["Picture", ours, *rivals.for_flips(0), "Ratio"], flips(pictures))
-    header = ["Cover", ours, *rivals.FOR_SPECKS, "Ratio", "Dots kept", "By the best rival"]
-    table("Specks on text", header, specks(text))
+    documents = {"text": text, "small marks": drawings.small_marks()}
+    header = ["Page, cover", ours, *rivals.FOR_SPECKS, "Ratio", "Dots kept", "By the best rival"]
+    table("Specks", header, specks(documents))
+    header = ["Page, cover", "Errors: field", "Sampler", "Dots kept: field", "Sampler"]
+    header += ["`expected_errors` over true"]
+    table("The speck field alone, and with the sampler", header, field_and_draws(documents))
     table("Grey", ["Picture", ours, *rivals.FOR_GREY, "Ratio"], grey(text, mask))
     header = ["Model", "1 draw", "2", "4", "8", "32", "`expected_errors` at 2"]
     table("Draws needed, on text with 10% flips", header, draws_needed(text))

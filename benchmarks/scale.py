@@ -31,7 +31,7 @@ def large_pages(page: Bits) -> Iterator[Sequence[object]]:
             round(ink.size / 1e6),
             cost.seconds,
             round(cost.megabytes),
-            round(100 + ink.size / 1e5),
+            round(100 + 12 * ink.size / 1e6),
         )
 
     data = bytearray(Path(save("claim.png", page[:50, :50])).read_bytes())

@@ -40,13 +40,15 @@ def one_draw(page: Bits) -> Iterator[Sequence[object]]:
 def whole_command(page: Bits) -> Iterator[Sequence[object]]:
     files = {
         "5% flips": save("flips.pbm", corrupt(page, flip_rate=0.05, seed=1).image),
-        "specks": save("specks.pbm", corrupt(page, noise="specks", seed=1).image),
+        "a few specks": save("few.pbm", corrupt(page, noise="specks", cover=2e-4, seed=1).image),
+        "3% specks": save("specks.pbm", corrupt(page, noise="specks", seed=1).image),
         "grey scan": save("grey.pgm", drawings.grey_scan(page)),
         "Gaussian noise": save("gaussian.pgm", corrupt(page, noise="gaussian", seed=1).image),
         "clean": save("clean.pbm", page),
     }
     commands = {
-        name: [COMMAND, "denoise", file, "-o", "out.pbm", "--force"] for name, file in files.items()
+        name: [COMMAND, "denoise", file, "-o", "out.pbm", "--force", "--threads", 1]
+        for name, file in files.items()
     }
     if shutil.which("unpaper"):
         commands["unpaper on 5% flips"] = [*UNPAPER, "flips.pbm", "out.pbm"]
@@ -60,4 +62,4 @@ def main() -> None:
     header = ["Kernel", "Threads", "Seconds", "Times as fast"]
     table("One draw at beta 2, phi 2, with 10% flips", header, one_draw(page))
     header = ["Page", "Seconds", "Over the flipped page", "Peak MB"]
-    table("The whole command", header, whole_command(page))
+    table("The whole command, on one core", header, whole_command(page))

@@ -70,6 +70,7 @@ class Posterior:
             black_to_white=to_white,
             speck_cover=fitted.speck_cover,
             grey_noise=fitted.grey_noise,
+            weights=fitted.weights,
         )
         self._start_sampler(fitted.model)
         return self

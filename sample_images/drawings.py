@@ -82,6 +82,42 @@ def mask(width: int = 480, height: int = 320) -> Bits:
     return level > 0.55
 
 
+def small_marks(width: int = 1200, height: int = 1000) -> Bits:
+    """A ledger with lone signs, then wide leaders, a dashed line and dotted curves."""
+    zoom, chance = 3, random.Random(5)
+    image = Image.new("L", (width * zoom, height * zoom), 255)
+    draw, font = ImageDraw.Draw(image), ImageFont.load_default(34 * zoom)
+
+    def dot(x: float, y: float) -> None:
+        draw.circle((x * zoom, y * zoom), 2.2 * zoom, 0)
+
+    for y in range(100, height // 2, 56):
+        for x in range(240, width - 50, 210):
+            entry = chance.choice(
+                ["-", "*", *(f"{chance.uniform(-99, 999):.2f}" for _ in range(4))]
+            )
+            draw.text((x * zoom, y * zoom), entry, 0, font, "rs")
+    for y in range(height // 2 + 50, 3 * height // 4, 60):
+        draw.text((80 * zoom, y * zoom), chance.choice(PROSE.split()), 0, font, "ls")
+        for x in range(320, width - 80, 36):
+            dot(x, y - 2)
+    for x in range(80, width - 80, 15):
+        draw.line([(x * zoom, 0.77 * height * zoom), ((x + 7) * zoom, 0.77 * height * zoom)], 0, 7)
+        dot(x, 0.89 * height + 50 * np.sin(x / 90))
+    return np.asarray(image.reduce(zoom)) < 128
+
+
+def cells(width: int = 900, height: int = 700, radius: float = 3) -> Bits:
+    """A microscopist's mask: hundreds of small white objects on black."""
+    image, chance = Image.new("1", (width, height)), random.Random(4)
+    draw = ImageDraw.Draw(image)
+    for _ in range(width * height // 1100):
+        x, y = chance.uniform(0, width), chance.uniform(0, height)
+        across, down = (radius * chance.uniform(0.5, 1.5) for _ in range(2))
+        draw.ellipse((x - across, y - down, x + across, y + down), 1)
+    return ~np.asarray(image)
+
+
 def halftone(width: int = 480, height: int = 320, pitch: float = 6) -> Bits:
     """A lit sphere on a graded ground, through a 45-degree dot screen."""
     y, x = np.mgrid[:height, :width].astype(float)

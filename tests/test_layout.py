@@ -24,7 +24,13 @@ LAYERS = [
     "options tones model control seeds errors statistics arrays version _machine",
 ]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names.split()}
-HOMES = {"click": {"cli"}, "tqdm": {"cli"}, "distributed": {"batch"}, "PIL": {"formats", "review"}}
+HOMES = {
+    "torch": set(),
+    "click": {"cli"},
+    "tqdm": {"cli"},
+    "distributed": {"batch"},
+    "PIL": {"formats", "review"},
+}
 MODULES = sorted(path.relative_to(PACKAGE) for path in PACKAGE.rglob("*.py"))
 
 

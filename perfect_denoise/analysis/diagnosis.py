@@ -1,6 +1,6 @@
 """Decides what is wrong with a page, and changes nothing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from ..arrays import Bits
@@ -9,13 +9,15 @@ from ..imageops.background import Background, estimate_background
 from ..model import flip_rate_for, phi_for
 from ..options import Options, flip_rates
 from .flip_rates import LEAST_RATE, FlipRates, fit_rates
+from .flipped_area import are_independent, flipped_area
 from .observation import Observation
 
-# "plain" is a page for which the options ask for the plain Ising model.
-Kind = Literal["plain", "clean", "few flips", "flips", "grey", "gaussian"]
+# "plain" is a page for which the options ask for the plain Ising model. A "clean" one has two tones
+# and no flips.
+Kind = Literal["plain", "clean", "flips", "grey", "gaussian"]
 
-# Up to this rate, lone pixels may be the smallest of a page's specks.
-FEW_FLIPS = 0.005
+# Fewer lone pixels than this cannot be told from the finest dust, and go with it.
+FEW_FLIPS = 2e-4
 # Past this ratio of noise to contrast, one pixel says too little and a network weighs its context.
 NOISY = 0.1
 
@@ -29,6 +31,8 @@ class Diagnosis:
     # Under unequal rates, half the gap between the fields of the two colours.
     phi: float | None = None
     background: Background | None = None
+    # The blocks that have flips, if the rest of the page has none.
+    area: Bits | None = field(default=None, compare=False, repr=False)
 
 
 def diagnose(page: Observation, options: Options, seed: int, control: Control) -> Diagnosis:
@@ -46,10 +50,16 @@ def diagnose(page: Observation, options: Options, seed: int, control: Control) -
         return Diagnosis("gaussian" if is_noisy else "grey", background=background)
     if options.model == "specks":
         return Diagnosis("clean")
-    rates, phi = _rates_and_phi(page.guessed_ink, known, options, seed, control)
-    if max(rates) < LEAST_RATE:
-        return Diagnosis("clean", rates)
-    return Diagnosis("few flips" if max(rates) < FEW_FLIPS else "flips", rates, phi)
+    ink = page.guessed_ink
+    if not options.states_noise and (found := flipped_area(ink, known)):
+        area, rates = found
+        return Diagnosis("flips", rates, _phi_of(rates), area=area)
+    rates, phi = _rates_and_phi(ink, known, options, seed, control)
+    if options.states_noise:
+        has_flips = max(rates) >= LEAST_RATE
+    else:
+        has_flips = max(rates) >= FEW_FLIPS and are_independent(ink, rates, known)
+    return Diagnosis("flips", rates, phi) if has_flips else Diagnosis("clean", FlipRates(0, 0))
 
 
 def _rates_and_phi(
@@ -61,4 +71,8 @@ def _rates_and_phi(
         rates = fit_rates(ink, known, seed, control)
     else:
         rates = FlipRates(*flip_rates(options.flip_rate))
-    return rates, sum(map(phi_for, rates)) / 2
+    return rates, _phi_of(rates)
+
+
+def _phi_of(rates: FlipRates) -> float:
+    return sum(map(phi_for, rates)) / 2

@@ -25,6 +25,7 @@ RECORDED = (
     "speck_cover",
     "grey_noise",
     "noise_index",
+    "weights",
     "method",
     "exact",
     "coalescence_times",

@@ -8,24 +8,23 @@ import numpy as np
 from ..analysis.diagnosis import NOISY, Diagnosis
 from ..analysis.flip_rates import LEAST_RATE, FlipRates
 from ..analysis.observation import Observation
-from ..arrays import Bits, Bytes, bands, count_true
+from ..arrays import Bits, Bytes, bands
 from ..control import Control
+from ..imageops.blocks import to_pixels
 from ..model import Model
+from ..networks.integers import SPECK_WEIGHTS, load_weights
 from ..options import Options
-from .field import EVEN, model_for, with_levels
+from .field import EVEN, TOP_LEVEL, model_for, with_levels
 from .flips import learn_flips
 from .grey import BETA as GREY_BETA
 from .grey import fit_grey
 from .masking import protected, with_empty_gaps, with_filled_gaps
 from .plain import fit_beta, made_quick, plain_model
-from .speck_split import BETA as SPECK_BETA
-from .specks import learn_specks
-from .survey import survey
+from .specks import BETA as SPECK_BETA
+from .specks import Belief, speck_beliefs
 
 # What is reported for an image with no flips at all, where the field overrules any coupling.
 CLEAN_BETA = 0.5
-# Specks of the commoner colour are looked for only if the other fills this much of the page.
-LEAST_GROUND = 0.2
 
 
 @dataclass(frozen=True)
@@ -36,6 +35,7 @@ class Fit:
     rates: FlipRates | None = None
     speck_cover: float | None = None
     grey_noise: float | None = None
+    weights: str | None = None
 
 
 def fit(
@@ -57,10 +57,10 @@ def _learned(
     page: Observation, diagnosis: Diagnosis, options: Options, seed: int, control: Control
 ) -> Fit:
     """A first model, and then a search for specks in what it takes for ink."""
-    if diagnosis.kind in ("clean", "few flips"):
-        # Few flips are left in at first: on a page with specks, they are its smallest specks.
+    if diagnosis.kind == "clean":
         ink = page.guessed_ink
-        first = Fit("clean", plain_model(ink, CLEAN_BETA, (-math.inf, math.inf)))
+        as_seen = plain_model(ink, CLEAN_BETA, (-math.inf, math.inf))
+        first = Fit("clean", as_seen, rates=diagnosis.rates)
     else:
         fit_first = _flips if diagnosis.kind == "flips" else _grey
         first = fit_first(page, diagnosis, options, seed, control)
@@ -68,11 +68,7 @@ def _learned(
         if options.model == "grey" or (options.model == "auto" and (first.grey_noise or 0) > NOISY):
             return first
         ink = first.model.levels > EVEN
-    if specked := _with_specks(first, ink, options, seed, control):
-        return specked
-    if diagnosis.kind == "few flips":
-        return _flips(page, diagnosis, options, seed, control)
-    return replace(first, rates=diagnosis.rates)
+    return first if options.states_noise else _with_specks(first, ink, options, seed, control)
 
 
 def _plain(
@@ -93,7 +89,13 @@ def _flips(
 ) -> Fit:
     rates = diagnosis.rates
     assert rates is not None
-    model = learn_flips(page.guessed_ink, rates, page.masks.known, options.strength, seed, control)
+    ink, known = page.guessed_ink, page.masks.known
+    if diagnosis.area is not None:
+        area = to_pixels(diagnosis.area, (slice(0, ink.shape[0]), slice(0, ink.shape[1])))
+        known = area if known is None else area & known
+    model = learn_flips(ink, rates, known, options.strength, seed, control)
+    if diagnosis.area is not None:
+        np.copyto(model.levels, ink * np.uint8(TOP_LEVEL), where=~area)
     return Fit("flips", model, diagnosis.phi, rates)
 
 
@@ -104,36 +106,37 @@ def _grey(
     return Fit("grey", model_for(GREY_BETA, levels), grey_noise=noise)
 
 
-def _with_specks(
-    fitted: Fit, ink: Bits, options: Options, seed: int, control: Control
-) -> Fit | None:
-    """Look for specks of either colour in what the fit so far takes for ink, and doubt them.
-    None if there are none."""
-    black = count_true(ink) / ink.size
-    scarcer, flip_rate = black <= 0.5, max(fitted.rates or [0])
-    colours = (scarcer, not scarcer) if min(black, 1 - black) > LEAST_GROUND else (scarcer,)
-    levels, removed = None, 0
-    for colour in () if options.states_noise else colours:
-        found = survey(ink, colour, control)
-        if found.shows_specks(flip_rate) or (options.model == "specks" and colour == scarcer):
-            belief = learn_specks(ink, colour, found.sizes, options.strength, seed, control)
-            levels = with_levels(fitted.model).levels if levels is None else levels
-            removed += _weaken(levels, belief, ink, colour)
-    if levels is None:
-        return None
+def _with_specks(fitted: Fit, ink: Bits, options: Options, seed: int, control: Control) -> Fit:
+    """Doubt the specks in what the fit so far takes for ink. If there are none, it stands."""
+    is_clean, forced = fitted.name == "clean", options.model == "specks"
+    beta = SPECK_BETA if is_clean else fitted.model.beta
+    # The field allows for the coupling's pull, so under a weaker one it allows for less.
+    pull = beta if options.beta is None else min(beta, options.beta)
+    beliefs = speck_beliefs(ink, pull, options.strength, forced=forced, seed=seed, control=control)
+    rejected = sum(belief.rejected for belief in beliefs)
+    if not rejected and not forced:
+        return fitted
+    levels = with_levels(fitted.model).levels
+    for belief in beliefs:
+        _weaken(levels, belief, ink)
     return replace(
         fitted,
-        name="specks" if fitted.name == "clean" else f"{fitted.name}+specks",
-        model=model_for(max(SPECK_BETA, fitted.model.beta), levels),
-        speck_cover=round(removed / ink.size, 6),
+        name="specks" if is_clean else f"{fitted.name}+specks",
+        model=model_for(beta, levels),
+        rates=None if is_clean else fitted.rates,
+        speck_cover=round(rejected / ink.size, 6),
+        weights=load_weights(SPECK_WEIGHTS).name,
     )
 
 
-def _weaken(levels: Bytes, belief: Bytes, ink: Bits, colour: bool) -> int:
-    """Give the pixels of one colour the weaker of two beliefs in it, and count those it rejects."""
-    weaker, rejected = np.minimum if colour else np.maximum, 0
+def _weaken(levels: Bytes, belief: Belief, ink: Bits) -> None:
+    """Give the pixels of one colour the weaker of two beliefs in it."""
     for rows in bands(ink.shape):
-        judged = ink[rows] == colour
-        rejected += count_true(judged & ((belief[rows] > EVEN) != colour))
-        weaker(levels[rows], belief[rows], out=levels[rows], where=judged)
-    return rejected
+        if belief.colour:
+            np.minimum(
+                levels[rows], belief.levels[rows] | ~ink[rows] * np.uint8(255), out=levels[rows]
+            )
+        else:
+            np.maximum(
+                levels[rows], (TOP_LEVEL - belief.levels[rows]) * ~ink[rows], out=levels[rows]
+            )

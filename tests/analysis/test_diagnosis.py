@@ -1,6 +1,7 @@
 """What is found wrong with a page, before anything is done about it."""
 
 import drawings
+import numpy as np
 import pytest
 from helpers import flip
 
@@ -18,11 +19,26 @@ def diagnosis_of(picture, **options):
     return diagnose(Observation(picture, Masks()), Options(**options), 0, Control())
 
 
-@pytest.mark.parametrize(("rate", "kind"), [(0, "clean"), (0.002, "few flips"), (0.1, "flips")])
+@pytest.mark.parametrize(("rate", "kind"), [(0, "clean"), (0.002, "flips"), (0.1, "flips")])
 def test_flips_are_measured(rate, kind):
     diagnosis = diagnosis_of(flip(TEXT, rate))
     assert diagnosis.kind == kind
     assert diagnosis.rates == pytest.approx((rate, rate), rel=0.3)
+
+
+@pytest.mark.parametrize("rate", [0.01, 0.05, 0.2])
+def test_flips_on_half_a_page_are_found_and_measured_there(rate):
+    diagnosis = diagnosis_of(np.hstack([flip(TEXT, rate), TEXT]))
+    assert diagnosis.kind == "flips"
+    assert diagnosis.rates == pytest.approx((rate, rate), rel=0.2)
+    assert diagnosis.area[:, : 600 // 32 + 1].all()
+    assert not diagnosis.area[:, 700 // 32 :].any()
+
+
+def test_fine_dust_is_not_taken_for_flips():
+    dust = flip(np.zeros_like(TEXT), 0.004)
+    dust[:, 1:] |= dust[:, :-1] & flip(np.zeros_like(TEXT), 0.5, seed=1)[:, 1:]
+    assert diagnosis_of(TEXT | dust).kind == "clean"
 
 
 @pytest.mark.parametrize(("sigma", "kind"), [(0.03, "grey"), (0.4, "gaussian")])

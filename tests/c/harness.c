@@ -4,6 +4,7 @@
 
 #include "chains.h"
 #include "cpu.h"
+#include "layer.h"
 #include "marginals.h"
 #include "perceptron.h"
 #include "philox.h"
@@ -79,6 +80,25 @@ static void run_perceptron(int kernel) {
     free(labels);
 }
 
+static void run_layer(int kernel, int count) {
+    enum { TAPS = 9, INPUTS = 6, OUTPUTS = 2 * GROUP };
+    int16_t weights[TAPS * INPUTS * OUTPUTS], *values = malloc(2 * count * INPUTS);
+    int16_t *first = malloc(2 * count * OUTPUTS), *second = malloc(2 * count * OUTPUTS);
+    int32_t *table = malloc(4 * count * TAPS);
+    float scale[OUTPUTS], bias[OUTPUTS];
+    for (int i = 0; i < TAPS * INPUTS * OUTPUTS; i++) weights[i] = (int)(philox(3, i, 0, 0).first % 255) - 127;
+    for (int i = 0; i < count * INPUTS; i++) values[i] = (int)(philox(4, i, 0, 0).first % (2 * LIMIT)) - LIMIT;
+    for (int i = 0; i < count * TAPS; i++) table[i] = (int)(philox(5, i, 0, 0).first % (count + 1)) - 1;
+    for (int j = 0; j < OUTPUTS; j++) scale[j] = 0.0001f * j, bias[j] = j - 9.3f;
+    layer_run(&(Layer){1, INPUTS, OUTPUTS, 0, kernel, weights, scale, bias}, values, NULL, NULL, count, first);
+    layer_run(&(Layer){TAPS, INPUTS, OUTPUTS, 1, kernel, weights, scale, bias}, values, table, first, count, second);
+    mix(second, 2 * count * OUTPUTS);
+    free(values);
+    free(first);
+    free(second);
+    free(table);
+}
+
 int main(void) {
     Random known = philox(0x299F31D0A4093822, 0x243F6A88, 0x13198A2E85A308D3, 0x03707344);
     if (known.first != 0x94FDCCEBD16CFE09 || known.second != 0x24126EA15001E420) return 1;
@@ -92,6 +112,7 @@ int main(void) {
                 for (int by_strips = 0; by_strips <= 1; by_strips++)
                     run_chains(kernel, sizes[i][0], sizes[i][1], periodic, by_strips);
         run_perceptron(kernel);
+        for (int count = 1; count < 200; count += 48) run_layer(kernel, count);
         printf("%016llx\n", (unsigned long long)checksum);
     }
     return 0;

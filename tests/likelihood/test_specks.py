@@ -89,6 +89,80 @@ def test_other_resolutions(size, zoom):
     assert dots_kept(truth, result, size**2 // 32) > 0.6
 
 
+@pytest.mark.parametrize("cover", [0.001, 0.02])
+def test_lone_signs_and_marks_in_rows_survive(cover):
+    truth = drawings.small_marks()
+    noisy = dirty(truth, cover)
+    result = denoise(noisy).image
+    assert dots_kept(truth, result) > 0.97
+    assert wrong(result, truth) < 0.3 * wrong(noisy, truth)
+
+
+def test_one_dirty_corner_is_cleaned():
+    noisy = TEXT.copy()
+    noisy[:200, :200] = dirty(TEXT[:200, :200])
+    result = denoise(noisy).image
+    assert wrong(result, TEXT) < 0.4 * wrong(noisy, TEXT)
+    assert (result[300:] == TEXT[300:]).all()
+
+
+def test_three_specks_in_a_margin_are_removed():
+    noisy = TEXT.copy()
+    noisy[30:32, 400:402] = noisy[500:503, 30:32] = noisy[860, 700:703] = True
+    assert (denoise(noisy).image == TEXT).all()
+
+
+def test_flips_on_half_a_page_are_cleaned_and_the_rest_is_kept():
+    noisy = TEXT.copy()
+    noisy[:450] = flip(TEXT[:450], 0.05)
+    result = denoise(noisy).image
+    assert wrong(result, TEXT) < 0.15 * wrong(noisy, TEXT)
+    assert (result[550:] == TEXT[550:]).all()
+
+
+def test_a_page_in_a_wide_black_surround_is_cleaned():
+    noisy = np.pad(dirty(TEXT), 320, constant_values=True)
+    result = denoise(noisy).image[320:-320, 320:-320]
+    assert wrong(result, TEXT) < 0.3 * wrong(dirty(TEXT), TEXT)
+
+
+@pytest.mark.parametrize("inverted", [False, True])
+@pytest.mark.parametrize("radius", [1.5, 3, 7])
+def test_a_mask_of_tiny_objects_keeps_them(radius, inverted):
+    mask = drawings.cells(radius=radius) ^ inverted
+    assert (denoise(mask).image == mask).all()
+
+
+def test_a_blank_sheet_is_cleaned_and_a_scrap_only_when_asked():
+    sheet = dirty(np.zeros((1300, 1000), bool), 0.005)
+    assert denoise(sheet).image.sum() < 0.05 * sheet.sum()
+    scrap = sheet[:500, :500]
+    assert (denoise(scrap).image == scrap).all()
+    assert denoise(scrap, model="specks").image.sum() < 0.05 * scrap.sum()
+
+
+def test_strength_trades_specks_for_marks():
+    noisy = dirty(TEXT, 0.04)
+    gentle, usual, hard = (denoise(noisy, strength=s).image for s in (0.25, 1, 4))
+    assert gentle.sum() > usual.sum() > hard.sum()
+    assert dots_kept(TEXT, gentle) > dots_kept(TEXT, hard)
+
+
+@pytest.mark.parametrize("cover", [0.003, 0.04])
+def test_the_sampler_beats_its_field_and_knows_its_errors(cover):
+    noisy = dirty(TEXT, cover)
+    result, cut = denoise(noisy), denoise(noisy, model="specks", beta=0)
+    errors = wrong(result.image, TEXT)
+    assert errors <= wrong(cut.image, TEXT)
+    assert errors / 1.5 < result.statistics.expected_errors < errors * 1.5
+
+
+def test_the_record_names_the_weights_only_if_they_did_something():
+    assert denoise(dirty(TEXT)).statistics.weights.startswith("specks-")
+    clean = denoise(TEXT).statistics
+    assert (clean.model, clean.weights, clean.changed) == ("clean", None, 0)
+
+
 def test_flips_and_specks_together():
     noisy = flip(dirty(TEXT), 0.03)
     result = denoise(noisy)
@@ -136,7 +210,15 @@ def faint_type():
 
 
 @pytest.mark.parametrize(
-    "make", [leaders, one_line, blobs, faint_type, lambda: drawings.halftone(900, 700, 11)]
+    "make",
+    [
+        leaders,
+        one_line,
+        blobs,
+        faint_type,
+        drawings.small_marks,
+        lambda: drawings.halftone(900, 700, 11),
+    ],
 )
 def test_what_only_looks_like_dirt_is_left_alone(make):
     assert wrong(denoise(make()).image, make()) <= 0.002 * make().sum()

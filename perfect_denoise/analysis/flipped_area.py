@@ -1,0 +1,81 @@
+"""Tells independent flips from fine dirt, and finds the part of a page that they cover."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Bits, bands, count_true, is_mostly_black
+from ..imageops.blocks import BLOCK, count_by_block, sum_nearby, to_pixels
+from ..imageops.windows import box_sum, excerpt, with_margin, without_margin
+from .flip_rates import EXCERPT_PIXELS, FlipRates, estimate_rates
+
+Counts = NDArray[np.int32]
+
+# Below this rate, or on fewer blocks, flips on part of a page are left to the model for specks.
+LEAST_LOCAL_RATE, FEWEST_BLOCKS = 0.004, 6
+# The variance of the blocks' flips, over what chance alone gives. Dirt and dithers are patchier.
+MOST_DISPERSION = 2
+
+
+def are_independent(ink: Bits, rates: FlipRates, known: Bits | None = None) -> bool:
+    """A flip at the rate p has another beside it about 8p of the time. Even the finest dirt has
+    far more company. Only open paper is looked at, and dirt must show itself beyond doubt."""
+    rate = max(rates)
+    seen = np.pad(excerpt(ink, EXCERPT_PIXELS, 64) != is_mostly_black(ink), 4, constant_values=True)
+    near = box_sum(seen.view(np.uint8), 3)
+    in_the_open = without_margin(seen & (near == box_sum(near, 3, 3)), 4)
+    if known is not None:
+        in_the_open &= excerpt(known, EXCERPT_PIXELS, 64)
+    company = without_margin(near, 4)[in_the_open]
+    alone, paired = count_true(company == 1), count_true(company > 1)
+    return paired <= alone * (0.25 + 16 * rate) + 3 * paired**0.5
+
+
+def flipped_area(ink: Bits, known: Bits | None) -> tuple[Bits, FlipRates] | None:
+    """If a part of the page has flips, and the rest far fewer: its blocks, and the rates there."""
+    lone, surrounded = _lone_pixels(ink, known)
+    local = sum_nearby(lone, 3) / np.maximum(sum_nearby(surrounded, 3), 1)
+    inner = _inside((local > LEAST_LOCAL_RATE / 2) & (lone > 0))
+    if count_true(inner) < FEWEST_BLOCKS:
+        return None
+    rate = float(np.median(local[inner]))
+    noisy = local > rate / 2
+    if not LEAST_LOCAL_RATE < rate < 0.5 or np.mean(~noisy & (surrounded > BLOCK)) < 0.05:
+        return None
+    inner &= _inside(noisy) & (surrounded > 0)
+    expected = rate * surrounded[inner]
+    # Neighbouring pixels are not counted independently, which adds to the variance.
+    squares = np.square(lone[inner] - expected) / (expected * (1 + 3 * rate))
+    # The median of a squared normal deviate is 0.455.
+    if len(squares) < FEWEST_BLOCKS or np.median(squares) > 0.455 * MOST_DISPERSION:
+        return None
+    rows, columns = (
+        slice(BLOCK * at.min(), min(BLOCK * (at.max() + 1), side))
+        for at, side in zip(np.nonzero(inner), ink.shape, strict=True)
+    )
+    part, within = ink[rows, columns], to_pixels(inner, (rows, columns))
+    if known is not None:
+        within &= known[rows, columns]
+    rates = estimate_rates(part, within)
+    if min(rates) < max(rate / 2, LEAST_LOCAL_RATE) or not are_independent(part, rates, within):
+        return None
+    return sum_nearby(noisy.astype(np.int32), 5) > 0, rates
+
+
+def _inside(marked: Bits) -> Bits:
+    """The blocks with at most one unmarked among the 3x3."""
+    return sum_nearby((~marked).astype(np.int32), 3) <= 1
+
+
+def _lone_pixels(ink: Bits, known: Bits | None) -> tuple[Counts, Counts]:
+    """By block: the pixels unlike all eight neighbours, of those whose neighbours all agree."""
+    lone, surrounded = [], []
+    for blocks in bands((-(-len(ink) // BLOCK), BLOCK * ink.shape[1])):
+        rows = slice(BLOCK * blocks.start, min(BLOCK * blocks.stop, len(ink)))
+        seen = with_margin(ink, (rows, slice(0, ink.shape[1])), 1).view(np.uint8)
+        around = without_margin(box_sum(seen, 3) - seen, 1)
+        agree = around & 7 == 0
+        if known is not None:
+            agree &= known[rows]
+        lone.append(count_by_block(agree & ((around > 0) != ink[rows]), True))
+        surrounded.append(count_by_block(agree, True))
+    return np.concatenate(lone), np.concatenate(surrounded)

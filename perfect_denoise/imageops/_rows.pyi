@@ -1,0 +1,8 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Bytes, Places
+
+class Rows:
+    def __init__(self, shapes: NDArray[np.float64], ink: Bytes) -> None: ...
+    def find(self) -> tuple[NDArray[np.float64], Places, Bytes]: ...

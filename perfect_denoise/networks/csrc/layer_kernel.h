@@ -1,0 +1,73 @@
+/* The body of layer.c, included once for each instruction set. */
+#define Lanes KERNEL(Lanes)
+#define LANES (VECTOR_BYTES / 4)
+#define VECTORS (GROUP / LANES)
+#define LINES (VECTORS == 4 ? 2 : 4) /* their sums stay in registers */
+
+typedef int32_t Lanes __attribute__((vector_size(VECTOR_BYTES)));
+
+/* Each lane holds two 16-bit numbers. Gives the sum of their two products. */
+static inline TARGET Lanes KERNEL(pair_products)(Lanes a, Lanes b) {
+#if VECTOR_BYTES == 64
+    return (Lanes)_mm512_madd_epi16((__m512i)a, (__m512i)b);
+#elif VECTOR_BYTES == 32
+    return (Lanes)_mm256_madd_epi16((__m256i)a, (__m256i)b);
+#elif defined(__x86_64__)
+    return (Lanes)_mm_madd_epi16((__m128i)a, (__m128i)b);
+#else
+    return (((a & 0xffff) ^ 0x8000) - 0x8000) * (((b & 0xffff) ^ 0x8000) - 0x8000) + (a >> 16) * (b >> 16);
+#endif
+}
+
+static __attribute__((noinline)) TARGET void KERNEL(weigh)(const Layer *layer, const int16_t *weights,
+                                                           const int16_t *(*sources)[MAX_TAPS],
+                                                           int32_t (*totals)[GROUP]) {
+    const size_t inputs = layer->inputs;
+    Lanes sums[LINES][VECTORS] = {{{0}}};
+    for (int tap = 0; tap < layer->taps; tap++, weights += inputs * GROUP)
+        for (size_t k = 0; k < inputs; k += 2)
+#pragma GCC unroll 4
+            for (int line = 0; line < LINES; line++) {
+                int32_t pair;
+                memcpy(&pair, sources[line][tap] + k, sizeof pair);
+#pragma GCC unroll 4
+                for (int v = 0; v < VECTORS; v++) {
+                    Lanes weight;
+                    memcpy(&weight, weights + k * GROUP + 2 * LANES * v, sizeof weight);
+                    sums[line][v] += KERNEL(pair_products)((Lanes){0} + pair, weight);
+                }
+            }
+    for (int line = 0; line < LINES; line++)
+        for (int v = 0; v < VECTORS; v++) {
+            Lanes sum = sums[line][v];
+            memcpy(totals[line] + LANES * v, &sum, sizeof sum);
+        }
+}
+
+static TARGET void KERNEL(run_chunk)(const Layer *layer, Sources sources, const int16_t *onto, int lines,
+                                     int16_t *result) {
+    const int32_t least = layer->rectified ? 0 : -LIMIT;
+    const size_t outputs = layer->outputs;
+    int32_t totals[CHUNK][GROUP];
+    for (size_t first = 0; first < outputs; first += GROUP) {
+        const float *restrict scale = layer->scale + first, *restrict bias = layer->bias + first;
+        for (int line = 0; line < lines; line += LINES)
+            KERNEL(weigh)(layer, layer->weights + first * layer->taps * layer->inputs, sources + line,
+                          totals + line);
+        for (int line = 0; line < lines; line++) {
+            const int16_t *restrict added = onto ? onto + line * outputs + first : zeros;
+            int16_t *restrict to = result + line * outputs + first;
+#pragma GCC unroll 1
+            for (int j = 0; j < GROUP; j++) {
+                /* The offset makes truncation round to the nearest. */
+                int32_t value = (int32_t)(totals[line][j] * scale[j] + bias[j] + 65536.5f) - 65536 + added[j];
+                to[j] = value < least ? least : value > LIMIT ? LIMIT : value;
+            }
+        }
+    }
+}
+
+#undef Lanes
+#undef LANES
+#undef VECTORS
+#undef LINES

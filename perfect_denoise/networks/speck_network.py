@@ -1,0 +1,88 @@
+"""What the shipped network makes of a page's ink, tile by tile."""
+
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Bits, count_true
+from ..control import Control
+from ..imageops.blocks import BLOCK, count_by_block
+from ..imageops.windows import Tile, ink_with_margin
+from .graph import Graph
+from .integers import ONE, SPECK_WEIGHTS, IntegerArithmetic, load_weights
+from .unet import DOCUMENT, LARGE, SMALL, run_unet
+
+# In blocks. The network hears little from further off.
+MARGIN = 3
+# These bound a tile's memory, margin included, and how many tiles are under way.
+MOST_INK, MOST_BLOCKS, PIXELS_A_THREAD = 220_000, 4500, 4_000_000
+# Log-odds are held in bytes, in steps of this size.
+STEP = 0.25
+SURE = 100
+SURELY_DOCUMENT = 4
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """By pixel, in steps: the log-odds against dirt that it is in a large mark, and in a small one.
+    They mean something only under ink."""
+
+    large: NDArray[np.int8]
+    small: NDArray[np.int8]
+    # The pixels that are surely writing or drawing.
+    document_ink: int
+
+
+def judge(ink: Bits, colour: bool, wanted: Bits, control: Control) -> Judgement:
+    """Judge the pixels of one colour in the `wanted` blocks. Others count as surely content."""
+    arithmetic = IntegerArithmetic(load_weights(SPECK_WEIGHTS), control.kernel)
+    large, small = (np.full(ink.shape, value, np.int8) for value in (SURE, -SURE))
+    room = threading.Semaphore(1 + ink.size // PIXELS_A_THREAD)
+
+    def judge_tile(blocks: Tile) -> int:
+        rows, columns = (slice(BLOCK * part.start, BLOCK * part.stop) for part in blocks)
+        with room:
+            control.check()
+            plane = ink_with_margin(ink, (rows, columns), BLOCK * MARGIN, inverted=not colour)
+            graph = Graph.of(plane, np.ones(np.floor_divide(plane.shape, BLOCK), np.bool_))
+            output = run_unet(graph, arithmetic)
+            height, width = large[rows, columns].shape
+            inner = np.s_[BLOCK * MARGIN :, BLOCK * MARGIN :]
+            asked = wanted[blocks].repeat(BLOCK, 1).repeat(BLOCK, 0)[:height, :width]
+            for page, which, usual in ((large, LARGE, SURE), (small, SMALL, -SURE)):
+                found = np.full(plane.shape, usual, np.int8)
+                steps = (output[:, which] + int(ONE * STEP / 2)) // int(ONE * STEP)
+                graph.put_cells(found, steps.clip(-127, 127))
+                np.copyto(page[rows, columns], found[inner][:height, :width], where=asked)
+            return count_true(graph.at_cells(plane)[output[:, DOCUMENT] > ONE * SURELY_DOCUMENT])
+
+    whole = slice(0, wanted.shape[0]), slice(0, wanted.shape[1])
+    tiles = list(_tiles(count_by_block(ink, colour), wanted, whole))
+    return Judgement(large, small, sum(control.map(judge_tile, tiles)))
+
+
+def _tiles(counts: NDArray[np.int32], wanted: Bits, blocks: Tile) -> Iterator[Tile]:
+    """Cut the blocks that have wanted ink into pieces that are within the bounds."""
+    inked = wanted[blocks] & (counts[blocks] > 0)
+    if not inked.any():
+        return
+    used = np.flatnonzero(inked.any(1)), np.flatnonzero(inked.any(0))
+    spans = [
+        (p.start + int(u[0]), p.start + int(u[-1]) + 1) for p, u in zip(blocks, used, strict=True)
+    ]
+    tile = [slice(*span) for span in spans]
+    sides = [stop - start for start, stop in spans]
+    ink = counts[tuple(slice(max(0, start - MARGIN), stop + MARGIN) for start, stop in spans)].sum()
+    padded = (sides[0] + 2 * MARGIN) * (sides[1] + 2 * MARGIN)
+    pieces = max(-(-int(ink) // MOST_INK), -(-padded // MOST_BLOCKS))
+    if pieces == 1:
+        yield tile[0], tile[1]
+        return
+    axis = int(sides[1] > sides[0])
+    start, stop = spans[axis]
+    cut = start + max(1, sides[axis] * (pieces // 2) // pieces)
+    for tile[axis] in (slice(start, cut), slice(cut, stop)):
+        yield from _tiles(counts, wanted, (tile[0], tile[1]))

@@ -1,0 +1,1 @@
+"""Makes the shipped weights: draws pages, damages them, trains and exports."""

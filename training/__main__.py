@@ -1,0 +1,23 @@
+"""python -m training: makes the speck network's weights."""
+
+from functools import partial
+from pathlib import Path
+
+import click
+
+from perfect_denoise.control import usable_cores
+
+from .export import export
+from .train import train
+
+
+@click.command()
+@click.argument("out", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--seed", type=click.IntRange(0), required=True)
+@click.option("--steps", type=click.IntRange(1), required=True)
+def main(out: Path, seed: int, steps: int) -> None:
+    """Train on drawn pages, and write the weights to OUT, which ends in .npz."""
+    train(seed, steps, usable_cores(), partial(export, path=out))
+
+
+main()

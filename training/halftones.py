@@ -1,0 +1,48 @@
+"""Continuous tone made of dots: screens, ordered dithers and error diffusion."""
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from .canvas import SIDE
+from .chance import Chance, Plane, blur
+
+SHAPE = SIDE, SIDE
+
+
+def _tones(chance: Chance) -> Plane:
+    """Darkness from 0 to 1: a flat tint, or a picture with edges, highlights and shadows."""
+    if chance.of(0.2):
+        return np.full(SHAPE, chance.scale(0.08, 0.7), np.float32)
+    tone = chance.noise(SHAPE, chance.scale(20, 90)) + 0.3 * chance.noise(
+        SHAPE, chance.scale(3, 15)
+    )
+    for _ in range(chance.whole(0, 3)):
+        part = (chance.noise(SHAPE, chance.scale(20, 70)) > 0.5).astype(np.float32)
+        tone += chance.normal(1.5) * blur(part, chance.scale(0.7, 4))
+    return (chance.between(0.1, 0.7) + chance.between(0.12, 0.45) * tone).clip(0, 1)
+
+
+def _bayer(order: int) -> Plane:
+    matrix = np.zeros((1, 1))
+    for _ in range(order):
+        matrix = np.block([[4 * matrix, 4 * matrix + 2], [4 * matrix + 3, 4 * matrix + 1]])
+    return np.tile((matrix + 0.5) / matrix.size, (SIDE >> order, SIDE >> order))
+
+
+def halftone(chance: Chance) -> Plane:
+    tone, kind = _tones(chance), chance.weighted({"screen": 6, "diffusion": 3, "ordered": 1})
+    if kind == "screen":
+        y, x = np.mgrid[:SIDE, :SIDE].astype(np.float32) * (2 * np.pi / chance.scale(2.6, 12))
+        turn = chance.pick([0, np.pi / 4, np.pi / 4, chance.between(0, 1.5)]) + chance.normal(0.01)
+        cos, sin = np.float32(np.cos(turn)), np.float32(np.sin(turn))
+        screen = (np.cos(x * cos + y * sin) + np.cos(y * cos - x * sin) + 2) / 4
+        grain = chance.pick([0, 0.03, 0.07, 0.14]) * chance.noise(SHAPE, chance.between(0.4, 1))
+        return tone + grain * np.minimum(1, 8 * np.minimum(tone, 1 - tone)) > screen
+    if kind == "ordered":
+        ink = tone > _bayer(chance.whole(2, 3))
+    else:
+        ink = np.asarray(Image.fromarray((255 * tone).astype(np.uint8)).convert("1")) != 0
+    zoom = chance.pick([1, 1, 1, 2, chance.between(1.3, 3)])
+    enlarged = cv2.resize(ink.astype(np.float32), None, fx=zoom, fy=zoom)
+    return enlarged[:SIDE, :SIDE] > 0.5
