@@ -7,7 +7,8 @@ import click
 
 from perfect_denoise.control import usable_cores
 
-from .export import export
+from .export import export, restore
+from .floats import FloatArithmetic
 from .train import train
 
 
@@ -15,9 +16,11 @@ from .train import train
 @click.argument("out", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--seed", type=click.IntRange(0), required=True)
 @click.option("--steps", type=click.IntRange(1), required=True)
-def main(out: Path, seed: int, steps: int) -> None:
+@click.option("--start", type=click.Path(exists=True, path_type=Path), help="Go on from these.")
+def main(out: Path, seed: int, steps: int, start: Path | None) -> None:
     """Train on drawn pages, and write the weights to OUT, which ends in .npz."""
-    train(seed, steps, usable_cores(), partial(export, path=out))
+    network = restore(start) if start else FloatArithmetic()
+    train(network, seed, steps, usable_cores(), partial(export, network, out))
 
 
 main()

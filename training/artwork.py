@@ -26,7 +26,7 @@ def lines(canvas: Canvas, most: int = 7) -> None:
         length = min(chance.scale(120, 1100), 6.2 / max(abs(bend), 1e-9))
         points = _path(chance, length, heading, bend, waver) + canvas.somewhere()
         width = max(0.9, unit * chance.scale(1.3, 4.5))
-        style = chance.weighted({"solid": 3, "dotted": 4, "dashed": 3, "chain": 1.5})
+        style = chance.weighted({"solid": 2.5, "dotted": 5, "dashed": 3, "chain": 1.5})
         if style == "solid":
             canvas.stroke(points[::4], width)
         elif style == "dotted":
@@ -72,6 +72,16 @@ def handwriting(canvas: Canvas) -> None:
         x += across[-1] + height
         if x > SIDE:
             x, y = chance.between(0, 150), y + height * chance.between(2.2, 4)
+
+
+def pencil(canvas: Canvas) -> None:
+    """Thin curves added by hand: rings round words, ticks and brackets."""
+    chance = canvas.chance
+    for _ in range(chance.whole(1, 3)):
+        length = chance.scale(60, 400)
+        bend = chance.pick([-1, 1]) * chance.between(1, 6) / length
+        points = _path(chance, length, chance.between(0, 7), bend, chance.between(0, 0.4))
+        canvas.stroke(points[::4] + canvas.somewhere(), chance.between(1, 3.5))
 
 
 def sketch(canvas: Canvas) -> None:
@@ -140,10 +150,17 @@ def silhouette(canvas: Canvas) -> None:
     canvas.paste((height > 0) * np.uint8(255), 0, 0)
 
 
+def islands(canvas: Canvas) -> None:
+    """A mask cut from a smooth map, with objects of every size."""
+    chance = canvas.chance
+    height = chance.noise(canvas.cover.shape, chance.scale(2, 8)) - chance.between(1, 2.4)
+    canvas.paste((height > 0) * np.uint8(255), 0, 0)
+
+
 def objects(canvas: Canvas) -> None:
     """A mask of cells or grains: compact, and of about one size."""
     chance = canvas.chance
-    radius, spread = chance.scale(1.7, 14), chance.between(0.05, 0.35)
+    radius, spread = chance.scale(1.4, 12), chance.between(0.05, 0.5)
     longest = chance.between(1, 1.8)
     for _ in range(int(min(chance.scale(0.01, 0.4) * SIDE**2 / (3 * radius**2), 900)) + 25):
         own = radius * np.exp(chance.normal(spread))

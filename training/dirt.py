@@ -13,7 +13,7 @@ def draw_dirt(chance: Chance) -> Plane:
     kinds = {
         _toner: 10,
         _ragged: 6,
-        _blobs: 2.5,
+        _blobs: 3.5,
         _grain: 3,
         _smudges: 3,
         _creases: 2.5,

@@ -11,9 +11,14 @@ SHAPE = SIDE, SIDE
 
 
 def _tones(chance: Chance) -> Plane:
-    """Darkness from 0 to 1: a flat tint, or a picture with edges, highlights and shadows."""
+    """Darkness from 0 to 1: a flat tint, a ramp, or a picture with edges and highlights."""
     if chance.of(0.2):
         return np.full(SHAPE, chance.scale(0.08, 0.7), np.float32)
+    if chance.of(0.2):
+        ramp = np.linspace(
+            chance.between(-0.5, 0), chance.between(0.3, 1.5), SIDE, dtype=np.float32
+        )
+        return np.rot90(np.tile(ramp.clip(0, 1), (SIDE, 1)), chance.whole(0, 3))
     tone = chance.noise(SHAPE, chance.scale(20, 90)) + 0.3 * chance.noise(
         SHAPE, chance.scale(3, 15)
     )
@@ -42,7 +47,9 @@ def halftone(chance: Chance) -> Plane:
     if kind == "ordered":
         ink = tone > _bayer(chance.whole(2, 3))
     else:
-        ink = np.asarray(Image.fromarray((255 * tone).astype(np.uint8)).convert("1")) != 0
+        is_light = chance.of(0.5)
+        grey = (255 * (1 - tone if is_light else tone)).astype(np.uint8)
+        ink = (np.asarray(Image.fromarray(grey).convert("1")) != 0) ^ is_light
     zoom = chance.pick([1, 1, 1, 2, chance.between(1.3, 3)])
     enlarged = cv2.resize(ink.astype(np.float32), None, fx=zoom, fy=zoom)
     return enlarged[:SIDE, :SIDE] > 0.5

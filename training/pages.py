@@ -23,9 +23,16 @@ PANELS: dict[Drawing, float] = {
     lettering.music: 9,
     artwork.diagram: 11,
     artwork.handwriting: 3,
-    artwork.sketch: 2.5,
+    artwork.sketch: 2,
     artwork.chart: 1,
     artwork.codes: 1.5,
+}
+# The chance that each is laid over a page.
+OVERLAYS: dict[Drawing, float] = {
+    artwork.lines: 0.09,
+    artwork.handwriting: 0.04,
+    artwork.pencil: 0.04,
+    artwork.furniture: 0.05,
 }
 CAN_FADE = {
     lettering.prose,
@@ -33,6 +40,7 @@ CAN_FADE = {
     lettering.table,
     lettering.form,
     artwork.handwriting,
+    artwork.pencil,
 }
 
 
@@ -45,9 +53,9 @@ class Page(NamedTuple):
 def draw_page(chance: Chance) -> Page:
     # Type of 10 points is 14 pixels high at 100 dpi, and 83 at 600.
     size = chance.scale(12, 90) if chance.of(0.4) else chance.scale(24, 52)
-    kind = chance.weighted({"document": 90, "picture": 6, "mask": 4})
+    kind = chance.weighted({"document": 89, "picture": 6, "mask": 5})
     if kind == "mask":
-        shapes = chance.pick([artwork.objects, artwork.objects, artwork.silhouette])
+        shapes = chance.pick([artwork.objects, artwork.islands, artwork.silhouette])
         return Page(_scanned(chance, shapes, size, 0), kind)
     tilt = chance.pick([0, chance.normal(0.3), chance.normal(1.2)])
     ink = _scanned(chance, chance.weighted(PANELS), size, tilt)
@@ -58,8 +66,7 @@ def draw_page(chance: Chance) -> Page:
         ink = np.where(_between_lines(chance, ink, other), other, ink)
     if chance.of(0.35):
         ink = _with_margin(chance, ink)
-    overlays: dict[Drawing, float] = {artwork.lines: 0.05, artwork.handwriting: 0.05}
-    for overlay, share in (overlays | {artwork.furniture: 0.05}).items():
+    for overlay, share in OVERLAYS.items():
         if chance.of(share):
             ink = ink | _scanned(chance, overlay, size, tilt)
     if chance.of(0.04):
@@ -97,7 +104,15 @@ def _scanned(chance: Chance, drawing: Drawing, size: float, tilt: float) -> Plan
         cover = cv2.warpAffine(cover, turn, (SIDE, SIDE))
     if not cover.any():
         return cover > 0
-    process = chance.weighted({"digital": 2, "scan": 6, "faint": 2 * (drawing in CAN_FADE)})
+    fades = drawing in CAN_FADE
+    process = chance.weighted(
+        {"digital": 2.5, "scan": 6, "faint": 1.5 * fades, "worn": 0.8 * fades}
+    )
+    if process == "worn":
+        # A dry ribbon or a light stamp: strokes of full width, with pieces missing.
+        wear = chance.noise(cover.shape, max(0.7, size * chance.scale(0.018, 0.055)))
+        ink = cover > min(0.5, _cut_for(cover, cover.sum()))
+        return ink & (wear > chance.between(-1.2, 0.15 if size > 24 else -0.5))
     if process == "digital":
         return cover > min(chance.between(0.35, 0.55), _cut_for(cover, 0.9 * cover.sum()))
     zoom = (size / 36) ** 0.5

@@ -12,7 +12,7 @@ from ..model import Model
 STEPS_A_UNIT = 4
 EVEN = 62
 TOP_LEVEL = 2 * EVEN
-LOG_ODDS: Floats = (np.arange(TOP_LEVEL + 1, dtype=np.float32) - EVEN) / STEPS_A_UNIT
+LOG_ODDS: Floats = ((np.arange(TOP_LEVEL + 1) - EVEN) / STEPS_A_UNIT).astype(np.float32)
 # The mean spin of a pixel with those odds.
 MEAN_SPIN = np.array([math.tanh(odds / 2) for odds in LOG_ODDS.tolist()], np.float32)
 

@@ -1,39 +1,35 @@
-"""A field for a page with specks: what the shipped network says of each inked pixel, sharpened by
-what the page's own dirt teaches, and tilted toward keeping small marks."""
+"""A field for a page with specks: the odds that each inked pixel is content, tilted toward keeping
+small marks."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bits, Bytes, Floats, bands, count_true
+from ..arrays import Bits, Bytes, count_true
 from ..control import Control
-from ..imageops.blocks import BLOCK, count_by_block, share_nearby, to_pixels
-from ..imageops.windows import Tile, places_of, tiles, with_margin, without_margin
-from ..networks.speck_learner import SpeckLearner
-from ..networks.speck_network import STEP, Judgement, judge
+from ..imageops.blocks import BLOCK, count_by_block, share_nearby
+from ..imageops.components import Components
+from ..imageops.repeats import SIDE, Shapes, covered_by, repeated
+from ..imageops.windows import Tile, ink_with_margin, places_of, tiles, with_margin, without_margin
+from ..networks.speck_network import judge
 from .field import EVEN, LOG_ODDS, TOP_LEVEL, levels_for, without_pull
+from .speck_odds import SpeckOdds
 
-BETA = 0.4
-# Losing a pixel of a small mark, such as a dot or an accent, costs this many pixels of dirt left.
-LOST_MARK_COST = 6
+BETA = 0.3
 # The share of the neighbours' pull that is taken out of the field.
-ALREADY_HEARD = 1.0
+ALREADY_HEARD = 0.9
+# Losing a pixel of a small mark, such as a dot or an accent, costs this many pixels of dirt left.
+LOST_MARK_COST = 3
+# A shape is one of the page's glyphs if it is content this often, and in this share of its copies.
+# Where a glyph fits on a component no larger than this, its pixels gain these log-odds.
+GLYPH_COPIES, GLYPH_SHARE, LARGEST_HIDING, GLYPH_FAVOUR = 4, 0.25, 300, 3
+# Ink that is kept only by favour gets this level and no more, so that its doubt still shows.
+BARELY = EVEN + 2
 
-# With less dirt than this, in pixels, a page has too little to learn from.
-LEAST_DIRT = 4000
-# The page's own log-odds get up to this weight, and half of it where dirt has this cover.
-OWN_WEIGHT, HALF_WEIGHT_COVER = 0.55, 0.002
-# Past these log-odds nothing more is asked.
-BEYOND_DOUBT = 9
-
-# The commoner colour can have specks only if the other fills this much of the page.
-LEAST_GROUND = 0.2
-# An image is a page if this much of its ink is writing or drawing.
-LEAST_DOCUMENT_INK = 300
-
-# ln(1 + e^-x) for x in steps, rounded so that no library's last bit enters.
-SOFT_PLUS = np.array([round(math.log1p(math.exp(-STEP * x)), 4) for x in range(512)], np.float32)
+# The commoner colour can have specks only if the other fills this much of the page, and only where
+# it fills less than this much itself.
+LEAST_GROUND, MOST_LOCAL_SHARE = 0.2, 0.25
 
 
 class Belief(NamedTuple):
@@ -54,13 +50,16 @@ def speck_beliefs(
     scarcer, beliefs = black <= 0.5, []
     for colour in (scarcer, not scarcer) if min(black, 1 - black) > LEAST_GROUND else (scarcer,):
         counts = count_by_block(ink, colour)
-        wanted = (share_nearby(counts, ink.shape) < 0.25) | (colour == scarcer)
+        wanted = (share_nearby(counts, ink.shape) < MOST_LOCAL_SHARE) | (colour == scarcer)
         judgement = judge(ink, colour, wanted, control)
-        is_page = judgement.document_ink >= LEAST_DOCUMENT_INK or _is_sheet(ink, colour)
-        has_large_shapes = counts.max() == BLOCK**2
-        if forced or is_page or has_large_shapes:
-            field = _SpeckField(ink, colour, judgement, seed, control)
-            beliefs.append(field.belief(beta, strength, control))
+        is_page = judgement.is_document or _is_sheet(ink, colour)
+        has_large_shapes = 4 * counts[counts == BLOCK**2].sum() > counts.sum()
+        if forced or is_page or (has_large_shapes and colour == scarcer):
+            odds = SpeckOdds(ink, colour, judgement)
+            odds.learn_from_page(seed, control)
+            levels = _favoured_levels(ink, colour, odds, strength, control)
+            del odds, judgement
+            beliefs.append(_without_pull(ink, colour, levels, beta, control))
     return beliefs
 
 
@@ -70,61 +69,46 @@ def _is_sheet(ink: Bits, colour: bool) -> bool:
     return colour and short >= 800 and 1.25 < long / short < 1.7
 
 
-class _SpeckField:
-    def __init__(
-        self, ink: Bits, colour: bool, judgement: Judgement, seed: int, control: Control
-    ) -> None:
-        self._ink, self._colour, self._judgement = ink, colour, judgement
-        self._learner: SpeckLearner | None = None
-        dirt = np.zeros_like(ink)
-        for rows in bands(ink.shape):
-            large, small = judgement.large[rows], judgement.small[rows]
-            doubted = (np.maximum(large, small) < 0) & (ink[rows] == colour)
-            dirt[rows][doubted] = _either(large[doubted], small[doubted]) < 0
-        if count_true(dirt) >= LEAST_DIRT:
-            self._learner = SpeckLearner(ink, colour, dirt, seed, control)
-            cover = share_nearby(count_by_block(dirt, True), ink.shape)
-            self._weights = (OWN_WEIGHT * cover / (cover + HALF_WEIGHT_COVER)).astype(np.float32)
+def _favoured_levels(
+    ink: Bits, colour: bool, odds: SpeckOdds, strength: float, control: Control
+) -> Bytes:
+    levels, might_be_glyph = np.zeros(ink.shape, np.uint8), np.zeros_like(ink)
+    shift = np.float32(round(2 * math.log(strength), 4))
 
-    def belief(self, beta: float, strength: float, control: Control) -> Belief:
-        believed = np.empty(self._ink.shape, np.uint8)
-        result = self._judgement.large.view(np.uint8)  # spent by the time that it is overwritten
-        shift = np.float32(round(2 * math.log(strength), 4))
+    def believe(tile: Tile) -> Shapes:
+        is_ink = ink[tile] == colour
+        plain, favoured = (part - shift for part in odds.of(tile, is_ink, math.log(LOST_MARK_COST)))
+        levels[tile][is_ink] = np.maximum(levels_for(plain), np.uint8(BARELY) * (favoured > 0))
+        components = Components(is_ink.view(np.uint8))
+        could_hide = (components.area <= LARGEST_HIDING)[components.numbers]
+        might_be_glyph[tile][is_ink] = could_hide & (favoured > -GLYPH_FAVOUR) & (plain < 1)
+        return Shapes.of(components, components.mean(plain) > 0)
 
-        def believe(tile: Tile) -> int:
-            is_ink = self._ink[tile] == self._colour
-            believed[tile] = 0
-            believed[tile][is_ink] = levels = levels_for(self._log_odds(tile, is_ink) - shift)
-            return count_true(levels < EVEN)
+    def keep_glyphs(tile: Tile) -> None:
+        if might_be_glyph[tile].any():
+            # A glyph may have its middle in the next tile.
+            middles = places_of(with_margin(might_be_glyph, tile, 2 * SIDE), SIDE)
+            plane = ink_with_margin(ink, tile, 2 * SIDE, inverted=not colour)
+            kept = without_margin(covered_by(glyphs, plane, middles), 2 * SIDE)
+            np.maximum(levels[tile], BARELY, out=levels[tile], where=kept & might_be_glyph[tile])
 
-        def uncouple(tile: Tile) -> None:
-            levels = with_margin(believed, tile, 1)
-            places = places_of((levels > 0) & (levels < TOP_LEVEL), 1)
-            log_odds = LOG_ODDS.take(levels.reshape(-1)[places])
-            log_odds = without_pull(log_odds, levels, places, ALREADY_HEARD * beta)
-            levels.reshape(-1)[places] = levels_for(log_odds)
-            result[tile] = without_margin(levels, 1)
-
-        rejected = sum(control.map(believe, tiles(believed.shape)))
-        control.map(uncouple, tiles(believed.shape))
-        return Belief(self._colour, result, rejected)
-
-    def _log_odds(self, tile: Tile, is_ink: Bits) -> Floats:
-        large, small = self._judgement.large[tile][is_ink], self._judgement.small[tile][is_ink]
-        plain = _either(large, small)
-        favoured = _either(large, small + np.int16(round(math.log(LOST_MARK_COST) / STEP)))
-        if self._learner:
-            weights = to_pixels(self._weights, tile)[is_ink]
-            doubtful = (abs(plain) < BEYOND_DOUBT) & (weights > 0)
-            if doubtful.any():
-                asked = is_ink.copy()
-                asked[is_ink] = doubtful
-                own = self._learner.log_odds(tile, asked)
-                favoured[doubtful] += weights[doubtful] * (own - plain[doubtful])
-        return favoured
+    if glyphs := repeated(control.map(believe, tiles(ink.shape)), GLYPH_COPIES, GLYPH_SHARE):
+        control.map(keep_glyphs, tiles(ink.shape, 1 << 20))
+    return levels
 
 
-def _either(first: np.ndarray, second: np.ndarray) -> Floats:
-    """The log-odds of either of two outcomes, from those of each in steps."""
-    apart = abs(first.astype(np.int16) - second)
-    return np.maximum(first, second).astype(np.float32) * np.float32(STEP) + SOFT_PLUS.take(apart)
+def _without_pull(
+    ink: Bits, colour: bool, believed: Bytes, beta: float, control: Control
+) -> Belief:
+    result = np.empty_like(believed)
+
+    def uncouple(tile: Tile) -> int:
+        levels = with_margin(believed, tile, 1)
+        places = places_of((levels > 0) & (levels < TOP_LEVEL), 1)
+        log_odds = LOG_ODDS.take(levels.reshape(-1)[places])
+        log_odds = without_pull(log_odds, levels, places, ALREADY_HEARD * beta)
+        levels.reshape(-1)[places] = levels_for(log_odds)
+        result[tile] = without_margin(levels, 1)
+        return count_true((believed[tile] < EVEN) & (ink[tile] == colour))
+
+    return Belief(colour, result, sum(control.map(uncouple, tiles(ink.shape))))

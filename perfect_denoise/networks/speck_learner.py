@@ -4,6 +4,7 @@ The dirt is moved and laid over the content, and a perceptron learns to tell whi
 knows nothing of other pages, but is sharper than the shipped network where dirt is dense.
 """
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -27,6 +28,8 @@ from .features import rough_log2
 from .perceptron import InputOffset, Perceptron
 from .training_set import TrainingSet, mixed_examples
 
+CONTENT, DOUBTFUL, DIRT = range(3)
+
 # What it is shown: the ink round a pixel, the size and shape of its component, the large ones
 # nearby and along its line of text, and how dense the dirt is there.
 PLANES = range(11)
@@ -48,7 +51,7 @@ MARGIN = 40
 LAYERS = (48, 16)
 LARGEST_SPECK = 80
 STUDIED_PIXELS = 2_000_000
-EXAMPLES, LEARNING_RATE = 600_000, 0.008
+LEARNING_RATE = 0.008
 # Dots are few, and so are shown more often than their share: after every run of other examples.
 USUAL_RUN = 10
 # A second layer makes up for the specks that touched content and could not be lifted.
@@ -56,42 +59,58 @@ DIRT_LAYERS = 2
 
 
 class SpeckLearner:
-    """`dirt` marks the ink of this colour that the first split rejects."""
+    """`split` is CONTENT, DOUBTFUL or DIRT under the ink of this colour. Between rounds of study,
+    the caller may revise it within `tiles`."""
 
-    def __init__(self, ink: Bits, colour: bool, dirt: Bits, seed: int, control: Control) -> None:
-        self._ink, self._colour, self._dirt, self._seed = ink, colour, dirt, seed
+    def __init__(self, ink: Bits, colour: bool, split: Bytes, seed: int, control: Control) -> None:
+        self._ink, self._colour, self._split = ink, colour, split
+        self._seed, self._control = seed, control
         self._network = Perceptron(OFFSETS, LAYERS, seed, control, symmetric=False)
-        practice = TrainingSet(ink, planes=len(PLANES) + 1, margin=MARGIN, pixels=STUDIED_PIXELS)
-        contents, layers = zip(*control.map(self._split, practice.tiles), strict=True)
-        # Nearly empty tiles give way to fuller ones, or a sparse page would teach only dirt.
-        most = max(map(count_true, contents))
-        full = [content for content in contents if 10 * count_true(content) >= most]
-        usual, dots = practice.fill(partial(self._soil, practice, full, layers), control)
+        self._practice = TrainingSet(
+            ink, planes=len(PLANES) + 1, margin=MARGIN, pixels=STUDIED_PIXELS
+        )
+        self.tiles = self._practice.tiles
+
+    def study(self, round_number: int, examples: int, *, is_last: bool) -> None:
+        contents, layers = zip(*self._control.map(self._lifted, self.tiles), strict=True)
+        soil = partial(self._soil, _fullest(contents), layers, round_number)
+        usual, dots = self._practice.fill(soil, self._control)
         if len(usual):
-            examples = mixed_examples(usual, dots, USUAL_RUN, practice.planes[-1])
-            self._network.train(practice.planes, examples, EXAMPLES, rates=(LEARNING_RATE, 0))
+            planes = self._practice.planes
+            mixed = mixed_examples(usual, dots, USUAL_RUN, planes[-1])
+            rates = LEARNING_RATE, 0 if is_last else LEARNING_RATE / 4
+            self._network.train(planes, mixed, examples, rates=rates)
+        if is_last:
+            del self._practice  # the largest thing here
 
     def log_odds(self, tile: Tile, asked: Bits) -> Floats:
         """That each marked pixel of the tile is content, in raster order."""
-        planes = _planes(self._components(tile), with_margin(self._dirt, tile, MARGIN))
+        planes = _planes(self._components(tile), with_margin(self._split, tile, MARGIN) > CONTENT)
         return self._network.predict(planes, places_of(np.pad(asked, MARGIN), MARGIN))
 
     def _components(self, tile: Tile) -> Components:
         return Components(ink_with_margin(self._ink, tile, MARGIN, inverted=not self._colour))
 
-    def _split(self, tile: Tile) -> tuple[Bytes, Bytes]:
-        """The content, and the specks that can be lifted whole."""
-        components, dirt = self._components(tile), with_margin(self._dirt, tile, MARGIN)
-        specks = components.paint(components.mean(components.under(dirt)) > 0.8)
-        return components.ink & ~dirt & ~specks, without_margin(specks, MARGIN)
+    def _lifted(self, tile: Tile) -> tuple[Bytes, Bytes]:
+        """The content, and the specks that can be lifted whole. A doubtful mark is in both, so that
+        its place decides what is learned of it, and not the first split."""
+        components, split = self._components(tile), with_margin(self._split, tile, MARGIN)
+        specks, sure = (
+            components.paint(components.mean(components.under(split) >= least) > 0.8)
+            for least in (DOUBTFUL, DIRT)
+        )
+        return components.ink & (split < DIRT) & ~sure, without_margin(specks, MARGIN)
 
     def _soil(
-        self, practice: TrainingSet, contents: list[Bytes], layers: tuple[Bytes, ...], number: int
+        self, contents: Sequence[Bytes], layers: Sequence[Bytes], round_number: int, number: int
     ) -> list[Places]:
         """Add some content under dirt from elsewhere, with the truth in the last plane. Give the
         places to learn from, and those of them that might be dots."""
         content = contents[number % len(contents)]
-        randomness, dirt = Randomness(self._seed, Stream.PRACTICE, number), np.zeros_like(content)
+        randomness, dirt = (
+            Randomness(self._seed, Stream.PRACTICE, round_number << 32 | number),
+            np.zeros_like(content),
+        )
         for _ in range(DIRT_LAYERS):
             dirt |= _moved(layers, content.shape, randomness)
         components = Components(content | dirt)
@@ -100,10 +119,16 @@ class SpeckLearner:
         dots = components.paint(is_dot_sized & (components.at_middle(planes[LARGE_21]) > 2))
         usual = (components.ink > 0) & ((planes[INK_3] < 9) | (planes[LARGE_7] == 0))
         pools = places_of(usual, MARGIN), places_of(dots > 0, MARGIN)
-        return practice.put(number, np.concatenate([planes, content[None]]), *pools)
+        return self._practice.put(number, np.concatenate([planes, content[None]]), *pools)
 
 
-def _moved(layers: tuple[Bytes, ...], shape: tuple[int, ...], randomness: Randomness) -> Bytes:
+def _fullest(contents: Sequence[Bytes]) -> list[Bytes]:
+    """Nearly empty tiles give way to fuller ones, or a sparse page would teach only dirt."""
+    most = max(map(count_true, contents))
+    return [content for content in contents if 10 * count_true(content) >= most]
+
+
+def _moved(layers: Sequence[Bytes], shape: tuple[int, ...], randomness: Randomness) -> Bytes:
     """One of the layers, mirrored and shifted. It is not turned, since streaks have a direction."""
     source, mirror, down, right = randomness.words(4).tolist()
     dirt = layers[source % len(layers)][:: 1 if mirror & 1 else -1, :: 1 if mirror & 2 else -1]

@@ -22,7 +22,9 @@ MOST_INK, MOST_BLOCKS, PIXELS_A_THREAD = 220_000, 4500, 4_000_000
 # Log-odds are held in bytes, in steps of this size.
 STEP = 0.25
 SURE = 100
-SURELY_DOCUMENT = 4
+# A document has this many cells with these log-odds of being part of one, and they make up these
+# shares of its content and of all its cells.
+DOCUMENT_CELLS, SURELY_DOCUMENT, SHARE_OF_CONTENT, SHARE_OF_ALL = 100, 4, 0.2, 0.015
 
 
 @dataclass(frozen=True)
@@ -32,8 +34,8 @@ class Judgement:
 
     large: NDArray[np.int8]
     small: NDArray[np.int8]
-    # The pixels that are surely writing or drawing.
-    document_ink: int
+    # Whether there is writing or drawing, and not only objects or dirt.
+    is_document: bool
 
 
 def judge(ink: Bits, colour: bool, wanted: Bits, control: Control) -> Judgement:
@@ -42,7 +44,7 @@ def judge(ink: Bits, colour: bool, wanted: Bits, control: Control) -> Judgement:
     large, small = (np.full(ink.shape, value, np.int8) for value in (SURE, -SURE))
     room = threading.Semaphore(1 + ink.size // PIXELS_A_THREAD)
 
-    def judge_tile(blocks: Tile) -> int:
+    def judge_tile(blocks: Tile) -> tuple[int, int, int]:
         rows, columns = (slice(BLOCK * part.start, BLOCK * part.stop) for part in blocks)
         with room:
             control.check()
@@ -57,11 +59,15 @@ def judge(ink: Bits, colour: bool, wanted: Bits, control: Control) -> Judgement:
                 steps = (output[:, which] + int(ONE * STEP / 2)) // int(ONE * STEP)
                 graph.put_cells(found, steps.clip(-127, 127))
                 np.copyto(page[rows, columns], found[inner][:height, :width], where=asked)
-            return count_true(graph.at_cells(plane)[output[:, DOCUMENT] > ONE * SURELY_DOCUMENT])
+            is_content = np.maximum(output[:, LARGE], output[:, SMALL]).max(1) > 0
+            in_document = output[:, DOCUMENT] > ONE * SURELY_DOCUMENT
+            return count_true(in_document), count_true(is_content), len(output)
 
     whole = slice(0, wanted.shape[0]), slice(0, wanted.shape[1])
     tiles = list(_tiles(count_by_block(ink, colour), wanted, whole))
-    return Judgement(large, small, sum(control.map(judge_tile, tiles)))
+    document, content, cells = np.sum([(0, 0, 0), *control.map(judge_tile, tiles)], 0).tolist()
+    least = max(DOCUMENT_CELLS, SHARE_OF_CONTENT * content, SHARE_OF_ALL * cells)
+    return Judgement(large, small, document >= least)
 
 
 def _tiles(counts: NDArray[np.int32], wanted: Bits, blocks: Tile) -> Iterator[Tile]:

@@ -70,7 +70,10 @@ def test_light_dirt_does_not_turn_dots_into_specks(cover):
 
 
 def test_what_heavy_flips_leave_behind_is_not_taken_for_specks():
-    assert denoise(flip(TEXT, 0.2)).statistics.model == "flips"
+    noisy = flip(TEXT, 0.2)
+    result, flips_only = denoise(noisy).image, denoise(noisy, flip_rate=0.2).image
+    assert wrong(result, TEXT) <= 1.01 * wrong(flips_only, TEXT)
+    assert dots_kept(TEXT, result) >= dots_kept(TEXT, flips_only) - 0.02
 
 
 def test_dirt_that_touches_letters_is_removed_too():
@@ -96,6 +99,11 @@ def test_lone_signs_and_marks_in_rows_survive(cover):
     result = denoise(noisy).image
     assert dots_kept(truth, result) > 0.97
     assert wrong(result, truth) < 0.3 * wrong(noisy, truth)
+
+
+def test_a_repeated_glyph_survives_where_dirt_runs_into_it():
+    truth = drawings.small_marks()
+    assert dots_kept(truth, denoise(dirty(truth, 0.06)).image) > 0.97
 
 
 def test_one_dirty_corner_is_cleaned():
@@ -127,7 +135,7 @@ def test_a_page_in_a_wide_black_surround_is_cleaned():
 
 
 @pytest.mark.parametrize("inverted", [False, True])
-@pytest.mark.parametrize("radius", [1.5, 3, 7])
+@pytest.mark.parametrize("radius", [1, 1.5, 3, 7])
 def test_a_mask_of_tiny_objects_keeps_them(radius, inverted):
     mask = drawings.cells(radius=radius) ^ inverted
     assert (denoise(mask).image == mask).all()

@@ -14,15 +14,21 @@ from training.canvas import Canvas
 from training.chance import Chance
 from training.dirt import draw_dirt
 from training.examples import example_of
-from training.export import export
+from training.export import export, restore
 from training.floats import FloatArithmetic
+from training.loss import SMALL_WEIGHT, loss_of
 from training.pages import PANELS, draw_page
-from training.train import SMALL_WEIGHT, loss_of, train
+from training.train import train
+
+
+def fresh(seed, steps, threads):
+    train(network := FloatArithmetic(), seed, steps, threads, lambda: None)
+    return network
 
 
 @pytest.fixture(scope="module")
 def trained():
-    return train(1, 40, 2, lambda network: None)
+    return fresh(1, 60, 2)
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +70,7 @@ def test_training_lowers_the_loss_on_other_pages(trained, unseen):
 
 
 def test_a_seed_gives_the_same_weights_on_any_number_of_threads():
-    one, two = (train(5, 3, threads, lambda network: None) for threads in (1, 2))
+    one, two = (fresh(5, 3, threads) for threads in (1, 2))
     assert all(torch.equal(one.weights[name], two.weights[name]) for name in one.weights)
 
 
@@ -76,3 +82,9 @@ def test_the_package_computes_what_was_trained(tmp_path, trained, unseen):
     expected[:, SMALL] -= math.log(SMALL_WEIGHT)
     found = run_unet(graph, IntegerArithmetic(weights, 0)) / ONE
     assert abs(found - expected).mean() < 0.02 * abs(expected).mean()
+
+
+def test_training_can_go_on_from_exported_weights(tmp_path, trained, unseen):
+    export(trained, tmp_path / "tiny.npz")
+    before, after = (loss_of(net, unseen[0]) for net in (trained, restore(tmp_path / "tiny.npz")))
+    assert after.item() == pytest.approx(before.item(), rel=0.03)
