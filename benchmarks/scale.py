@@ -14,7 +14,7 @@ from measure import COMMAND, cost_of, save, side_by_side, table
 from perfect_denoise import corrupt
 
 A0_AT_600_DPI = 28087, 19866
-PAGES, FINISHED_FILES = 200, 10_000
+PAGES, FINISHED_FILES = 20, 10_000
 
 
 def large_pages(page: Bits) -> Iterator[Sequence[object]]:
@@ -51,7 +51,7 @@ def folders(page: Bits) -> Iterator[Sequence[object]]:
         return [COMMAND, "denoise", folder, "-o", f"{folder}-cleaned"]
 
     words = [*fill("pages", PAGES, corrupt(page, flip_rate=0.05, seed=1).image), "--force"]
-    one, two = side_by_side([[*words, "--threads", threads] for threads in (1, 2)], 1)
+    one, two = side_by_side([[*words, "--threads", threads] for threads in (1, 2)], 2)
     yield f"{PAGES} pages on one core", one.seconds, round(one.megabytes)
     yield (
         f"on two: {one.seconds / two.seconds:.2f} times as fast",

@@ -17,10 +17,11 @@ from .train import train
 @click.option("--seed", type=click.IntRange(0), required=True)
 @click.option("--steps", type=click.IntRange(1), required=True)
 @click.option("--start", type=click.Path(exists=True, path_type=Path), help="Go on from these.")
-def main(out: Path, seed: int, steps: int, start: Path | None) -> None:
+@click.option("--rate", default=0.0026, show_default=True, help="The first learning rate.")
+def main(out: Path, seed: int, steps: int, rate: float, start: Path | None) -> None:
     """Train on drawn pages, and write the weights to OUT, which ends in .npz."""
     network = restore(start) if start else FloatArithmetic()
-    train(network, seed, steps, usable_cores(), partial(export, network, out))
+    train(network, seed, steps, rate, usable_cores(), partial(export, network, out))
 
 
 main()

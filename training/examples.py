@@ -32,7 +32,7 @@ def soiled(chance: Chance, page: Page, layers: Sequence[Plane]) -> tuple[Plane, 
     truth = np.roll(page.ink, (chance.whole(-8, 8), chance.whole(-8, 8)), (0, 1))
     truth = truth & chance.of(0.97)
     dirt = np.zeros_like(truth)
-    clean = {"document": 1, "picture": 6, "mask": 20}[page.kind]
+    clean = {"document": 1, "picture": 12, "mask": 20}[page.kind]
     for _ in range(chance.weighted({0: clean, 1: 6, 2: 2.7, 3: 0.5})):
         layer = chance.pick(layers)[:: chance.pick([1, -1]), :: chance.pick([1, -1])]
         dirt |= layer.T if chance.of(0.25) else layer
@@ -64,7 +64,7 @@ def example_of(chance: Chance, page: Page, layers: Sequence[Plane]) -> Example:
     # A loss over pixels alone would never notice a full stop, or the one speck on a clean page.
     weights = is_ink * (1 + 8 / (2 + _areas(seen, graph)))
     weights *= np.clip((1500 / (1 + np.sum(is_ink & ~is_true))) ** 0.3, 0.7, 2)
-    weights *= 0.3 if page.kind == "picture" else 1
+    weights *= 0.4 if page.kind == "picture" else 1
     return Example(graph, classes, weights.astype(np.float32), page.kind != "mask")
 
 

@@ -11,21 +11,21 @@ SHAPE = SIDE, SIDE
 
 
 def _tones(chance: Chance) -> Plane:
-    """Darkness from 0 to 1: a flat tint, a ramp, or a picture with edges and highlights."""
-    if chance.of(0.2):
+    """Darkness, which is paper below 0 and solid above 1: a flat tint, a ramp, or a picture with
+    edges, thin lines and texture."""
+    if chance.of(0.12):
         return np.full(SHAPE, chance.scale(0.08, 0.7), np.float32)
-    if chance.of(0.2):
-        ramp = np.linspace(
-            chance.between(-0.5, 0), chance.between(0.3, 1.5), SIDE, dtype=np.float32
-        )
-        return np.rot90(np.tile(ramp.clip(0, 1), (SIDE, 1)), chance.whole(0, 3))
-    tone = chance.noise(SHAPE, chance.scale(20, 90)) + 0.3 * chance.noise(
-        SHAPE, chance.scale(3, 15)
-    )
+    if chance.of(0.12):
+        ends = chance.between(-0.5, 0), chance.between(0.3, 1.5)
+        ramp = np.linspace(*ends, SIDE, dtype=np.float32)
+        return np.rot90(np.tile(ramp, (SIDE, 1)), chance.whole(0, 3))
+    tone = chance.noise(SHAPE, chance.scale(20, 90))
+    tone += chance.between(0.1, 0.5) * chance.noise(SHAPE, chance.scale(2, 15), chance.scale(2, 15))
     for _ in range(chance.whole(0, 3)):
-        part = (chance.noise(SHAPE, chance.scale(20, 70)) > 0.5).astype(np.float32)
-        tone += chance.normal(1.5) * blur(part, chance.scale(0.7, 4))
-    return (chance.between(0.1, 0.7) + chance.between(0.12, 0.45) * tone).clip(0, 1)
+        height = chance.noise(SHAPE, chance.scale(20, 90))
+        part = height > 0.5 if chance.of(0.6) else abs(height - 0.8) < chance.scale(0.02, 0.08)
+        tone += chance.normal(2) * blur(part.astype(np.float32), chance.scale(0.7, 4))
+    return chance.between(-0.15, 0.6) + chance.between(0.1, 0.4) * tone
 
 
 def _bayer(order: int) -> Plane:
@@ -36,14 +36,17 @@ def _bayer(order: int) -> Plane:
 
 
 def halftone(chance: Chance) -> Plane:
-    tone, kind = _tones(chance), chance.weighted({"screen": 6, "diffusion": 3, "ordered": 1})
+    tone, kind = _tones(chance), chance.weighted({"screen": 9, "diffusion": 3, "ordered": 1})
     if kind == "screen":
-        y, x = np.mgrid[:SIDE, :SIDE].astype(np.float32) * (2 * np.pi / chance.scale(2.6, 12))
+        pitch = chance.scale(2.2, chance.pick([5, 12]))
+        y, x = np.mgrid[:SIDE, :SIDE].astype(np.float32) * (2 * np.pi / pitch)
         turn = chance.pick([0, np.pi / 4, np.pi / 4, chance.between(0, 1.5)]) + chance.normal(0.01)
         cos, sin = np.float32(np.cos(turn)), np.float32(np.sin(turn))
         screen = (np.cos(x * cos + y * sin) + np.cos(y * cos - x * sin) + 2) / 4
-        grain = chance.pick([0, 0.03, 0.07, 0.14]) * chance.noise(SHAPE, chance.between(0.4, 1))
-        return tone + grain * np.minimum(1, 8 * np.minimum(tone, 1 - tone)) > screen
+        # A scanner's noise decides which of the smallest dots show, so highlights are ragged.
+        grain = chance.pick([0, chance.scale(0.02, 0.14), chance.scale(0.02, 0.14)])
+        return tone + grain * chance.noise(SHAPE, chance.between(0.3, 0.9)) > screen
+    tone = tone.clip(0, 1)
     if kind == "ordered":
         ink = tone > _bayer(chance.whole(2, 3))
     else:

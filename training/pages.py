@@ -53,7 +53,7 @@ class Page(NamedTuple):
 def draw_page(chance: Chance) -> Page:
     # Type of 10 points is 14 pixels high at 100 dpi, and 83 at 600.
     size = chance.scale(12, 90) if chance.of(0.4) else chance.scale(24, 52)
-    kind = chance.weighted({"document": 89, "picture": 6, "mask": 5})
+    kind = chance.weighted({"document": 85, "picture": 11, "mask": 4})
     if kind == "mask":
         shapes = chance.pick([artwork.objects, artwork.islands, artwork.silhouette])
         return Page(_scanned(chance, shapes, size, 0), kind)

@@ -22,14 +22,19 @@ from .pages import draw_page
 EXAMPLES_A_STEP = 10
 # Drawing is slow, so each page and each layer of dirt is used several times while it is in a pool.
 POOL, FIRST_POOL, LAYERS_A_STEP = 1500, 400, 2
-LEARNING_RATE = 0.0026
 PAGES, LAYERS, EXAMPLES = range(3)
 
 
 def train(
-    network: FloatArithmetic, seed: int, steps: int, threads: int, save: Callable[[], None]
+    network: FloatArithmetic,
+    seed: int,
+    steps: int,
+    first_rate: float,
+    threads: int,
+    save: Callable[[], None],
 ) -> None:
-    """The result does not depend on `threads`. `save` is called now and then, and at the end."""
+    """The learning rate falls evenly to zero. The result does not depend on `threads`.
+    `save` is called now and then, and at the end."""
     torch.manual_seed(seed)
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
@@ -73,7 +78,7 @@ def train(
             layers.extend(fresh)
 
             torch.nn.utils.clip_grad_norm_(hidden + others, 5, foreach=True)
-            rate = LEARNING_RATE * min((step + 1) / 50, 1 - step / steps)
+            rate = first_rate * min((step + 1) / 50, 1 - step / steps)
             adam.param_groups[0]["lr"] = rate
             adam.step()
             list(pool.map(partial(muon.step, rate), hidden))

@@ -42,11 +42,11 @@ def repeated(found: list[Shapes], least_copies: int, least_share: float) -> list
     return list(np.unpackbits(chosen.view(np.uint8)).reshape(-1, SIDE, SIDE))
 
 
-def covered_by(bitmaps: list[Bytes], ink: Bytes, middles: Places) -> Bits:
-    """The pixels of each bitmap that lies wholly on ink with its middle pixel at one of `middles`.
-    Those must be at least SIDE from the edges."""
-    flat, covered = ink.reshape(-1).view(np.bool_), np.zeros(ink.size, np.bool_)
-    for bitmap in bitmaps:
+def covered_by(bitmaps: list[Bytes], ink: Bytes, middles: Places) -> Bytes:
+    """For each pixel, the area of the largest bitmap that covers it while lying wholly on ink, with
+    its middle pixel at one of `middles`. Those must be at least SIDE from the edges."""
+    flat, covered = ink.reshape(-1).view(np.bool_), np.zeros(ink.size, np.uint8)
+    for bitmap in sorted(bitmaps, key=np.count_nonzero):
         y, x = np.nonzero(bitmap)
         offsets, fitting = y * ink.shape[1] + x, middles
         offsets -= offsets[len(offsets) // 2]
@@ -55,5 +55,5 @@ def covered_by(bitmaps: list[Bytes], ink: Bytes, middles: Places) -> Bits:
             fitting = fitting[flat.take(fitting + offset)]
             if not len(fitting):
                 break
-        covered[fitting[:, None] + offsets] = True
+        covered[fitting[:, None] + offsets] = len(offsets)
     return covered.reshape(ink.shape)

@@ -5,11 +5,12 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..arrays import Bits, Floats
+from ..arrays import Bits, Bytes, Floats
 from ..control import Control
 from ..imageops.blocks import count_by_block, share_nearby, to_pixels
-from ..imageops.windows import Tile, tiles
+from ..imageops.windows import Tile, box_sum, ink_with_margin, tiles, without_margin
 from ..networks.speck_learner import CONTENT, DIRT, DOUBTFUL, SpeckLearner
 from ..networks.speck_network import STEP, Judgement
 
@@ -20,6 +21,10 @@ LEAST_DIRT, LEAST_COVER = 600, 0.001
 ROUNDS = ((250_000, 1.0), (400_000, 0.0))
 # The page's own log-odds get up to this weight, and half of it where dirt has this cover.
 OWN_WEIGHT, HALF_WEIGHT_COVER = 0.6, 0.001
+# Where fine-grained content outnumbers the dirt, as in a halftone or faint type, what passes for
+# dirt is more of the same. The log-odds rise by up to this much, in full at this cover, which is
+# taken over a square of this many blocks a side.
+FINE_GAIN, FINE_COVER, FINE_SIDE = 4, 0.003, 9
 # Past these log-odds nothing more is asked.
 BEYOND_DOUBT = 7
 
@@ -35,39 +40,64 @@ class Odds(NamedTuple):
 
 
 class SpeckOdds:
-    def __init__(self, ink: Bits, colour: bool, judgement: Judgement) -> None:
+    def __init__(
+        self, ink: Bits, colour: bool, judgement: Judgement, seed: int, control: Control
+    ) -> None:
         self._ink, self._colour, self._judgement = ink, colour, judgement
         self._learner: SpeckLearner | None = None
+        split = np.zeros(ink.shape, np.uint8)
+        self._gain: Floats | None = None
+        control.map(partial(self._divide, split, ROUNDS[0][1]), tiles(ink.shape))
+        dirt = count_by_block(split > CONTENT, True)
+        self._cover = share_nearby(dirt, ink.shape).astype(np.float32)
+        excess = share_nearby(self._fine_content(control) - dirt // 3, ink.shape, FINE_SIDE)
+        fineness = (excess / FINE_COVER).clip(0, 1).astype(np.float32)
+        self._gain = FINE_GAIN * fineness
+        self._cover *= 1 - fineness
+        if (dirt * (1 - fineness)).sum() >= max(LEAST_DIRT, LEAST_COVER * ink.size):
+            self._learn(split, seed, control)
 
-    def learn_from_page(self, seed: int, control: Control) -> None:
-        shape = self._ink.shape
-        split = np.zeros(shape, np.uint8)
+    def _fine_content(self, control: Control) -> NDArray[np.int32]:
+        """By block: the pixels of small marks that have at most two inked neighbours."""
+        fine = np.empty_like(self._ink)
 
-        def divide(leniency: float, tile: Tile) -> None:
-            is_ink = self._ink[tile] == self._colour
-            plain, lenient = self.of(tile, is_ink, leniency)
-            split[tile][is_ink] = np.select([lenient < 0, plain < 0], [DIRT, DOUBTFUL], CONTENT)
+        def find(tile: Tile) -> None:
+            ink = ink_with_margin(self._ink, tile, 1, inverted=not self._colour)
+            is_thin = without_margin((box_sum(ink, 3) <= 3) & ink.view(np.bool_), 1)
+            fine[tile] = is_thin & (
+                self._judgement.small[tile] > self._judgement.large[tile].clip(0)
+            )
 
-        control.map(partial(divide, ROUNDS[0][1]), tiles(shape))
-        counts = count_by_block(split > CONTENT, True)
-        if counts.sum() < max(LEAST_DIRT, LEAST_COVER * split.size):
-            return
-        cover = share_nearby(counts, shape)
-        self._weights = (OWN_WEIGHT * cover / (cover + HALF_WEIGHT_COVER)).astype(np.float32)
+        control.map(find, tiles(fine.shape))
+        return count_by_block(fine, True)
+
+    def _divide(self, split: Bytes, leniency: float, tile: Tile) -> None:
+        is_ink = self._ink[tile] == self._colour
+        plain, lenient = self.of(tile, is_ink, leniency)
+        split[tile][is_ink] = np.select([lenient < 0, plain < 0], [DIRT, DOUBTFUL], CONTENT)
+
+    def _learn(self, split: Bytes, seed: int, control: Control) -> None:
         self._learner = SpeckLearner(self._ink, self._colour, split, seed, control)
         for number, (examples, leniency) in enumerate(ROUNDS):
             # Tiles read each other's margins, so they are revised in order.
             for tile in self._learner.tiles if number else ():
-                divide(leniency, tile)
+                self._divide(split, leniency, tile)
             self._learner.study(number, examples, is_last=number + 1 == len(ROUNDS))
+
+    def dirt_cover(self, tile: Tile) -> Floats:
+        """By pixel: the share of the page nearby that the shipped network takes for dirt."""
+        return to_pixels(self._cover, tile)
 
     def of(self, tile: Tile, is_ink: Bits, favour: float) -> Odds:
         """`favour` is added to the log-odds of a small mark."""
         large, small = self._judgement.large[tile][is_ink], self._judgement.small[tile][is_ink]
         plain = _either(large, small)
         gain = _either(large, small + np.int16(round(favour / STEP))) - plain
+        if self._gain is not None:
+            plain += to_pixels(self._gain, tile)[is_ink]
         if self._learner:
-            weights = to_pixels(self._weights, tile)[is_ink]
+            cover = self.dirt_cover(tile)[is_ink]
+            weights = OWN_WEIGHT * cover / (cover + HALF_WEIGHT_COVER)
             doubtful = (abs(plain) < BEYOND_DOUBT) & (weights > 0)
             if doubtful.any():
                 asked = is_ink.copy()

@@ -16,14 +16,19 @@ from ..networks.speck_network import judge
 from .field import EVEN, LOG_ODDS, TOP_LEVEL, levels_for, without_pull
 from .speck_odds import SpeckOdds
 
-BETA = 0.3
+BETA = 0.25
 # The share of the neighbours' pull that is taken out of the field.
 ALREADY_HEARD = 0.9
-# Losing a pixel of a small mark, such as a dot or an accent, costs this many pixels of dirt left.
-LOST_MARK_COST = 3
+# Both networks lean toward content by about these log-odds, as their training sets do.
+LEANING = 1.5
+# Losing a pixel of a stroke costs this many pixels of dirt left, and losing one of a small mark,
+# such as a dot or an accent, this many.
+LOST_STROKE_COST, LOST_MARK_COST = 3.5, 13
 # A shape is one of the page's glyphs if it is content this often, and in this share of its copies.
-# Where a glyph fits on a component no larger than this, its pixels gain these log-odds.
-GLYPH_COPIES, GLYPH_SHARE, LARGEST_HIDING, GLYPH_FAVOUR = 4, 0.25, 300, 3
+GLYPH_COPIES, GLYPH_SHARE = 4, 0.25
+# The other copies gain these log-odds. So does a place where it fits within a component of up to
+# this area, but less where dirt has under this cover, and so seldom runs into a glyph.
+GLYPH_FAVOUR, LARGEST_HIDING, HIDING_COVER = 3.5, 250, 0.045
 # Ink that is kept only by favour gets this level and no more, so that its doubt still shows.
 BARELY = EVEN + 2
 
@@ -55,8 +60,7 @@ def speck_beliefs(
         is_page = judgement.is_document or _is_sheet(ink, colour)
         has_large_shapes = 4 * counts[counts == BLOCK**2].sum() > counts.sum()
         if forced or is_page or (has_large_shapes and colour == scarcer):
-            odds = SpeckOdds(ink, colour, judgement)
-            odds.learn_from_page(seed, control)
+            odds = SpeckOdds(ink, colour, judgement, seed, control)
             levels = _favoured_levels(ink, colour, odds, strength, control)
             del odds, judgement
             beliefs.append(_without_pull(ink, colour, levels, beta, control))
@@ -72,25 +76,33 @@ def _is_sheet(ink: Bits, colour: bool) -> bool:
 def _favoured_levels(
     ink: Bits, colour: bool, odds: SpeckOdds, strength: float, control: Control
 ) -> Bytes:
-    levels, might_be_glyph = np.zeros(ink.shape, np.uint8), np.zeros_like(ink)
-    shift = np.float32(round(2 * math.log(strength), 4))
+    levels = np.zeros(ink.shape, np.uint8)
+    # Under doubtful ink, the area of the smallest glyph that would save it.
+    glyph_needed = np.zeros_like(levels)
+    shift = np.float32(round(LEANING + 2 * math.log(strength), 4))
+    stroke_favour = np.float32(round(math.log(LOST_STROKE_COST), 4))
 
     def believe(tile: Tile) -> Shapes:
         is_ink = ink[tile] == colour
-        plain, favoured = (part - shift for part in odds.of(tile, is_ink, math.log(LOST_MARK_COST)))
+        found = odds.of(tile, is_ink, math.log(LOST_MARK_COST / LOST_STROKE_COST))
+        plain, favoured = found.plain - shift, found.favoured - shift + stroke_favour
         levels[tile][is_ink] = np.maximum(levels_for(plain), np.uint8(BARELY) * (favoured > 0))
         components = Components(is_ink.view(np.uint8))
-        could_hide = (components.area <= LARGEST_HIDING)[components.numbers]
-        might_be_glyph[tile][is_ink] = could_hide & (favoured > -GLYPH_FAVOUR) & (plain < 1)
-        return Shapes.of(components, components.mean(plain) > 0)
+        area = components.area[components.numbers]
+        hiding = GLYPH_FAVOUR * np.minimum(odds.dirt_cover(tile)[is_ink] / HIDING_COVER, 1)
+        is_doubtful = (area <= LARGEST_HIDING) & (favoured > -GLYPH_FAVOUR) & (plain < 0)
+        glyph_needed[tile][is_ink] = is_doubtful * np.where(favoured > -hiding, 1, area)
+        return Shapes.of(components, components.mean(found.plain) > 0)
 
     def keep_glyphs(tile: Tile) -> None:
-        if might_be_glyph[tile].any():
+        needed = glyph_needed[tile]
+        if needed.any():
             # A glyph may have its middle in the next tile.
-            middles = places_of(with_margin(might_be_glyph, tile, 2 * SIDE), SIDE)
+            middles = places_of(with_margin(glyph_needed, tile, 2 * SIDE) > 0, SIDE)
             plane = ink_with_margin(ink, tile, 2 * SIDE, inverted=not colour)
-            kept = without_margin(covered_by(glyphs, plane, middles), 2 * SIDE)
-            np.maximum(levels[tile], BARELY, out=levels[tile], where=kept & might_be_glyph[tile])
+            found = without_margin(covered_by(glyphs, plane, middles), 2 * SIDE)
+            is_saved = (needed > 0) & (found >= needed)
+            np.maximum(levels[tile], BARELY, out=levels[tile], where=is_saved)
 
     if glyphs := repeated(control.map(believe, tiles(ink.shape)), GLYPH_COPIES, GLYPH_SHARE):
         control.map(keep_glyphs, tiles(ink.shape, 1 << 20))

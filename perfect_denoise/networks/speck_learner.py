@@ -107,10 +107,8 @@ class SpeckLearner:
         """Add some content under dirt from elsewhere, with the truth in the last plane. Give the
         places to learn from, and those of them that might be dots."""
         content = contents[number % len(contents)]
-        randomness, dirt = (
-            Randomness(self._seed, Stream.PRACTICE, round_number << 32 | number),
-            np.zeros_like(content),
-        )
+        randomness = Randomness(self._seed, Stream.PRACTICE, round_number << 32 | number)
+        dirt = np.zeros_like(content)
         for _ in range(DIRT_LAYERS):
             dirt |= _moved(layers, content.shape, randomness)
         components = Components(content | dirt)

@@ -27,4 +27,4 @@ def test_what_a_shape_covers_is_the_opening_by_it():
     ink = np.pad(np.random.default_rng(0).random((60, 70)) < 0.75, 16)
     covered = covered_by([ELL], ink.view(np.uint8), np.flatnonzero(ink))
     assert covered.any()
-    assert (covered == ndimage.binary_opening(ink, ELL)).all()
+    assert (covered == ELL.sum() * ndimage.binary_opening(ink, ELL)).all()

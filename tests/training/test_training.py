@@ -22,7 +22,7 @@ from training.train import train
 
 
 def fresh(seed, steps, threads):
-    train(network := FloatArithmetic(), seed, steps, threads, lambda: None)
+    train(network := FloatArithmetic(), seed, steps, 0.004, threads, lambda: None)
     return network
 
 

@@ -1,0 +1,28 @@
+"""The default result for each sample image. A change here changes users' results, and belongs in
+CHANGELOG.md."""
+
+import hashlib
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from perfect_denoise import denoise
+from perfect_denoise.control import KERNEL_VARIABLE, usable_kernels
+
+SAMPLES = Path(__file__).parents[1] / "sample_images"
+DIGESTS = {}
+
+
+def test_every_sample_is_pinned():
+    assert {str(path.relative_to(SAMPLES)) for path in SAMPLES.glob("*/*.png")} == DIGESTS.keys()
+
+
+@pytest.mark.parametrize("kernel", usable_kernels())
+@pytest.mark.parametrize("name", DIGESTS)
+def test_the_default_result(monkeypatch, name, kernel):
+    monkeypatch.setenv(KERNEL_VARIABLE, kernel)
+    grey = np.asarray(Image.open(SAMPLES / name).convert("L"))
+    result = denoise(grey, threads=3 if kernel == "portable" else 1)
+    assert hashlib.sha256(result.image.tobytes()).hexdigest()[:12] == DIGESTS[name]
