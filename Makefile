@@ -44,7 +44,7 @@ training-check: install $(VENV)/with-test $(VENV)/with-lint $(VENV)/with-train
 
 weights: install $(VENV)/with-train
 	mkdir -p build
-	$(BIN)/python -m training build/specks.npz --seed 1 --steps 11400
+	$(BIN)/python -m training build/specks.npz --seed 1 --steps 11750
 	mv build/specks.npz perfect_denoise/networks/specks.npz
 
 # `make bench ONLY=speed` runs one of quality, speed, scale and coupling.

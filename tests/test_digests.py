@@ -12,7 +12,19 @@ from perfect_denoise import denoise
 from perfect_denoise.control import KERNEL_VARIABLE, usable_kernels
 
 SAMPLES = Path(__file__).parents[1] / "sample_images"
-DIGESTS = {}
+DIGESTS = {
+    "clean/halftone.png": "b07b92977b30",
+    "clean/line-art.png": "535f465ca6b1",
+    "clean/mask.png": "0bfb69f103a2",
+    "clean/text.png": "73c8dbcbc155",
+    "noisy/halftone.png": "1ae4aa70d40d",
+    "noisy/line-art.png": "bf0ab02e1c6b",
+    "noisy/mask-gaussian.png": "516d746333e6",
+    "noisy/mask.png": "ccef6a39c74e",
+    "noisy/text-grey.png": "71c5fd20cc05",
+    "noisy/text-specks.png": "48c02e9ea303",
+    "noisy/text.png": "b678638d31d7",
+}
 
 
 def test_every_sample_is_pinned():

@@ -68,7 +68,7 @@ def handwriting(canvas: Canvas) -> None:
         for _ in range(chance.pick([0, 0, 1, 1, 2])):
             above = x + chance.between(0, across[-1]), y - height * chance.between(0.9, 1.3)
             at = above if chance.of(0.7) else (x + across[-1] + 0.4 * height, y + height / 2)
-            canvas.dot(*at, max(1.2, width * chance.between(0.7, 1.1)))
+            canvas.dot(at[0], at[1], max(1.2, width * chance.between(0.7, 1.1)))
         x += across[-1] + height
         if x > SIDE:
             x, y = chance.between(0, 150), y + height * chance.between(2.2, 4)

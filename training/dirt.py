@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+from perfect_denoise.imageops.components import Components
+
 from .canvas import SIDE
 from .chance import Chance, Plane, blur
 
@@ -27,13 +29,13 @@ def draw_dirt(chance: Chance) -> Plane:
         # Scanners and fax machines widen short runs, and copies are enlarged.
         block = np.ones(chance.pick([(1, 2), (1, 2), (2, 1), (2, 2), (1, 3)]), np.uint8)
         zoom = chance.pick([1, 1, chance.between(1.1, 1.5)])
-        plane = dirt.astype(np.uint8)
+        plane: Plane = dirt.astype(np.uint8)
         plane = cv2.dilate(plane, block) if zoom == 1 else cv2.resize(plane, None, fx=zoom, fy=zoom)
         dirt = plane[:SIDE, :SIDE] > 0
     if chance.of(0.15):
         # Many scanners drop the smallest specks themselves.
-        _, labels, boxes, _ = cv2.connectedComponentsWithStats(dirt.astype(np.uint8))
-        dirt &= (boxes[:, 4] > chance.whole(1, 3))[labels]
+        specks = Components(np.ascontiguousarray(dirt).view(np.uint8))
+        dirt = specks.paint(specks.area > chance.whole(1, 3)) > 0
     return dirt
 
 

@@ -92,7 +92,7 @@ class FloatArithmetic:
         if table is None:
             total = values @ weight
         elif taps == 9:
-            total = _Convolution.apply(values, weight, torch.from_numpy(table + 1))
+            total = _Convolution.apply(values, weight, torch.from_numpy(table + 1))  # type: ignore[no-untyped-call]
         else:
             total = self.take(_padded(values), table.ravel() + 1).view(len(table), -1) @ weight
         total += self.biases[name]
@@ -101,7 +101,7 @@ class FloatArithmetic:
         return total.relu_() if rectified else total
 
     def take(self, values: Tensor, lines: Places) -> Tensor:
-        return _Take.apply(values, torch.from_numpy(lines))
+        return _Take.apply(values, torch.from_numpy(lines))  # type: ignore[no-untyped-call]
 
     def mean(self, values: Tensor, groups: Groups) -> Tensor:
         sums = _summed(values, torch.from_numpy(groups.numbers), groups.total)

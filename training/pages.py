@@ -92,13 +92,14 @@ def _with_margin(chance: Chance, ink: Plane) -> Plane:
     x, y = centres[1:].astype(int).T
     margin = _part(chance)
     is_long = boxes[:, 2:4].max(1) > 120
-    return ink & ~np.where(is_long[labels], margin, np.append(False, margin[y, x])[labels])
+    in_margin, numbers = np.append(False, margin[y, x]), labels.astype(np.intp)
+    return ink & ~np.where(is_long[numbers], margin, in_margin[numbers])
 
 
 def _scanned(chance: Chance, drawing: Drawing, size: float, tilt: float) -> Plane:
     canvas = Canvas(chance, size)
     drawing(canvas)
-    cover = canvas.cover.astype(np.float32) / 255
+    cover: Plane = canvas.cover.astype(np.float32) / 255
     if tilt:
         turn = cv2.getRotationMatrix2D((SIDE / 2, SIDE / 2), tilt, 1)
         cover = cv2.warpAffine(cover, turn, (SIDE, SIDE))

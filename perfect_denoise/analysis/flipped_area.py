@@ -11,9 +11,10 @@ from .flip_rates import EXCERPT_PIXELS, FlipRates, estimate_rates
 Counts = NDArray[np.int32]
 
 # Below this rate, or on fewer blocks, flips on part of a page are left to the model for specks.
-LEAST_LOCAL_RATE, FEWEST_BLOCKS = 0.004, 6
-# The variance of the blocks' flips, over what chance alone gives. Dirt and dithers are patchier.
-MOST_DISPERSION = 2
+LEAST_LOCAL_RATE, FEWEST_BLOCKS = 0.004, 16
+# The variance of the blocks' flips, over what chance alone gives. Dirt is patchier, and a screen of
+# dots more even.
+LEAST_DISPERSION, MOST_DISPERSION = 0.3, 2
 
 
 def are_independent(ink: Bits, rates: FlipRates, known: Bits | None = None) -> bool:
@@ -45,8 +46,10 @@ def flipped_area(ink: Bits, known: Bits | None) -> tuple[Bits, FlipRates] | None
     expected = rate * surrounded[inner]
     # Neighbouring pixels are not counted independently, which adds to the variance.
     squares = np.square(lone[inner] - expected) / (expected * (1 + 3 * rate))
+    if len(squares) < FEWEST_BLOCKS:
+        return None
     # The median of a squared normal deviate is 0.455.
-    if len(squares) < FEWEST_BLOCKS or np.median(squares) > 0.455 * MOST_DISPERSION:
+    if not LEAST_DISPERSION < np.median(squares) / 0.455 < MOST_DISPERSION:
         return None
     rows, columns = (
         slice(BLOCK * at.min(), min(BLOCK * (at.max() + 1), side))

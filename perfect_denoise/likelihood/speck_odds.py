@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..arrays import Bits, Bytes, Floats
 from ..control import Control
 from ..imageops.blocks import count_by_block, share_nearby, to_pixels
-from ..imageops.windows import Tile, box_sum, ink_with_margin, tiles, without_margin
+from ..imageops.windows import Tile, box_max, box_sum, ink_with_margin, tiles, without_margin
 from ..networks.speck_learner import CONTENT, DIRT, DOUBTFUL, SpeckLearner
 from ..networks.speck_network import STEP, Judgement
 
@@ -24,7 +24,10 @@ OWN_WEIGHT, HALF_WEIGHT_COVER = 0.6, 0.001
 # Where fine-grained content outnumbers the dirt, as in a halftone or faint type, what passes for
 # dirt is more of the same. The log-odds rise by up to this much, in full at this cover, which is
 # taken over a square of this many blocks a side.
-FINE_GAIN, FINE_COVER, FINE_SIDE = 4, 0.003, 9
+FINE_GAIN, FINE_COVER, FINE_SIDE = 5, 0.002, 9
+# In the thickest dirt the networks lose sight of letters, so there the log-odds rise by up to this
+# much, between these covers.
+THICK_GAIN, THICK, THICKEST = 1.5, 0.07, 0.14
 # Past these log-odds nothing more is asked.
 BEYOND_DOUBT = 7
 
@@ -52,19 +55,20 @@ class SpeckOdds:
         self._cover = share_nearby(dirt, ink.shape).astype(np.float32)
         excess = share_nearby(self._fine_content(control) - dirt // 3, ink.shape, FINE_SIDE)
         fineness = (excess / FINE_COVER).clip(0, 1).astype(np.float32)
-        self._gain = FINE_GAIN * fineness
+        thickness = ((self._cover - THICK) / (THICKEST - THICK)).clip(0, 1)
+        self._gain = (FINE_GAIN * fineness + THICK_GAIN * thickness).astype(np.float32)
         self._cover *= 1 - fineness
         if (dirt * (1 - fineness)).sum() >= max(LEAST_DIRT, LEAST_COVER * ink.size):
             self._learn(split, seed, control)
 
     def _fine_content(self, control: Control) -> NDArray[np.int32]:
-        """By block: the pixels of small marks that have at most two inked neighbours."""
+        """By block: the content that is in marks of one or two pixels."""
         fine = np.empty_like(self._ink)
 
         def find(tile: Tile) -> None:
-            ink = ink_with_margin(self._ink, tile, 1, inverted=not self._colour)
-            is_thin = without_margin((box_sum(ink, 3) <= 3) & ink.view(np.bool_), 1)
-            fine[tile] = is_thin & (
+            ink = ink_with_margin(self._ink, tile, 2, inverted=not self._colour)
+            is_tiny = without_margin(ink * (box_max(box_sum(ink, 3) * ink, 3) <= 2), 2) > 0
+            fine[tile] = is_tiny & (
                 self._judgement.small[tile] > self._judgement.large[tile].clip(0)
             )
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Bits, Bytes, count_true
 from ..control import Control
-from ..imageops.blocks import BLOCK, count_by_block, share_nearby
+from ..imageops.blocks import BLOCK, count_by_block, share_nearby, sum_nearby
 from ..imageops.components import Components
 from ..imageops.repeats import SIDE, Shapes, covered_by, repeated
 from ..imageops.windows import Tile, ink_with_margin, places_of, tiles, with_margin, without_margin
@@ -20,10 +20,10 @@ BETA = 0.25
 # The share of the neighbours' pull that is taken out of the field.
 ALREADY_HEARD = 0.9
 # Both networks lean toward content by about these log-odds, as their training sets do.
-LEANING = 1.5
+LEANING = 1.25
 # Losing a pixel of a stroke costs this many pixels of dirt left, and losing one of a small mark,
 # such as a dot or an accent, this many.
-LOST_STROKE_COST, LOST_MARK_COST = 3.5, 13
+LOST_STROKE_COST, LOST_MARK_COST = 5, 13
 # A shape is one of the page's glyphs if it is content this often, and in this share of its copies.
 GLYPH_COPIES, GLYPH_SHARE = 4, 0.25
 # The other copies gain these log-odds. So does a place where it fits within a component of up to
@@ -32,7 +32,7 @@ GLYPH_FAVOUR, LARGEST_HIDING, HIDING_COVER = 3.5, 250, 0.045
 # Ink that is kept only by favour gets this level and no more, so that its doubt still shows.
 BARELY = EVEN + 2
 
-# The commoner colour can have specks only if the other fills this much of the page, and only where
+# The commoner colour can have specks only if the other fills this much of the page, and only near where
 # it fills less than this much itself.
 LEAST_GROUND, MOST_LOCAL_SHARE = 0.2, 0.25
 
@@ -55,7 +55,8 @@ def speck_beliefs(
     scarcer, beliefs = black <= 0.5, []
     for colour in (scarcer, not scarcer) if min(black, 1 - black) > LEAST_GROUND else (scarcer,):
         counts = count_by_block(ink, colour)
-        wanted = (share_nearby(counts, ink.shape) < MOST_LOCAL_SHARE) | (colour == scarcer)
+        is_scarce = share_nearby(counts, ink.shape) < MOST_LOCAL_SHARE
+        wanted = (sum_nearby(is_scarce.astype(np.int32), 5) > 0) | (colour == scarcer)
         judgement = judge(ink, colour, wanted, control)
         is_page = judgement.is_document or _is_sheet(ink, colour)
         has_large_shapes = 4 * counts[counts == BLOCK**2].sum() > counts.sum()

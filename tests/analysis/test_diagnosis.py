@@ -35,6 +35,11 @@ def test_flips_on_half_a_page_are_found_and_measured_there(rate):
     assert not diagnosis.area[:, 700 // 32 :].any()
 
 
+@pytest.mark.parametrize("pitch", [3, 5, 6, 9])
+def test_the_highlights_of_a_halftone_are_not_taken_for_flips(pitch):
+    assert diagnosis_of(drawings.halftone(900, 600, pitch)).kind == "clean"
+
+
 def test_fine_dust_is_not_taken_for_flips():
     dust = flip(np.zeros_like(TEXT), 0.004)
     dust[:, 1:] |= dust[:, :-1] & flip(np.zeros_like(TEXT), 0.5, seed=1)[:, 1:]

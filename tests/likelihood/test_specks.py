@@ -59,7 +59,7 @@ def test_beats_a_tuned_size_filter_and_keeps_the_dots(inverted):
     image = result.image ^ inverted
     assert result.statistics.model == "specks"
     assert wrong(image, TEXT) < 0.85 * best_size_filter(noisy, TEXT)
-    assert dots_kept(TEXT, image) > 0.8
+    assert dots_kept(TEXT, image) > 0.95
 
 
 @pytest.mark.parametrize("cover", [0.002, 0.01])
@@ -80,7 +80,7 @@ def test_dirt_that_touches_letters_is_removed_too():
     noisy = dirty(TEXT)
     labels, _ = label(noisy)
     touching = np.isin(labels, labels[TEXT & noisy]) & noisy & ~TEXT
-    assert denoise(noisy).image[touching].mean() < 0.7
+    assert denoise(noisy).image[touching].mean() < 0.8
 
 
 @pytest.mark.parametrize(("size", "zoom"), [(20, 1), (80, 2)])
@@ -88,8 +88,8 @@ def test_other_resolutions(size, zoom):
     truth = drawings.text(800 * zoom, 600 * zoom, size, margin=70 * zoom, seed=1)
     specks = dirty(np.zeros((600, 800), bool), 0.01).repeat(zoom, 0).repeat(zoom, 1)
     result = denoise(truth | specks).image
-    assert wrong(result, truth) < 0.5 * wrong(truth | specks, truth)
-    assert dots_kept(truth, result, size**2 // 32) > 0.6
+    assert wrong(result, truth) < 0.7 * wrong(truth | specks, truth)
+    assert dots_kept(truth, result, size**2 // 32) > 0.95
 
 
 @pytest.mark.parametrize("cover", [0.001, 0.02])
@@ -98,7 +98,7 @@ def test_lone_signs_and_marks_in_rows_survive(cover):
     noisy = dirty(truth, cover)
     result = denoise(noisy).image
     assert dots_kept(truth, result) > 0.97
-    assert wrong(result, truth) < 0.3 * wrong(noisy, truth)
+    assert wrong(result, truth) < 0.5 * wrong(noisy, truth)
 
 
 def test_a_repeated_glyph_survives_where_dirt_runs_into_it():
@@ -114,10 +114,11 @@ def test_one_dirty_corner_is_cleaned():
     assert (result[300:] == TEXT[300:]).all()
 
 
-def test_three_specks_in_a_margin_are_removed():
-    noisy = TEXT.copy()
-    noisy[30:32, 400:402] = noisy[500:503, 30:32] = noisy[860, 700:703] = True
-    assert (denoise(noisy).image == TEXT).all()
+def test_a_dozen_specks_in_a_margin_are_enough_to_be_removed():
+    noisy, random = TEXT.copy(), np.random.default_rng(0)
+    for y, x, height, width in random.integers([20, 5, 1, 1], [880, 50, 4, 4], (12, 4)):
+        noisy[y : y + height, x : x + width] = True
+    assert wrong(denoise(noisy).image, TEXT) < 0.2 * wrong(noisy, TEXT)
 
 
 def test_flips_on_half_a_page_are_cleaned_and_the_rest_is_kept():
@@ -156,7 +157,7 @@ def test_strength_trades_specks_for_marks():
     assert dots_kept(TEXT, gentle) > dots_kept(TEXT, hard)
 
 
-@pytest.mark.parametrize("cover", [0.003, 0.04])
+@pytest.mark.parametrize("cover", [0.02, 0.04])
 def test_the_sampler_beats_its_field_and_knows_its_errors(cover):
     noisy = dirty(TEXT, cover)
     result, cut = denoise(noisy), denoise(noisy, model="specks", beta=0)

@@ -113,7 +113,7 @@ def test_fitting_is_the_same_on_every_kernel_and_thread_count(monkeypatch, noise
 
     def probability(threads):
         result = perfect_denoise.denoise(noisy, threads=threads)
-        assert result.statistics.model == noise.replace("gaussian", "grey")
+        assert result.statistics.model.startswith(noise.replace("gaussian", "grey"))
         return result.probability.tobytes()
 
     assert len(set(on_every_kernel(monkeypatch, probability))) == 1
