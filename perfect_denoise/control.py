@@ -1,5 +1,6 @@
 """How long work is run: on which threads and kernel, until when, and who is told of progress."""
 
+import copy
 import math
 import os
 import time
@@ -53,6 +54,12 @@ class Control:
         # Compiled loops poll this byte.
         self.stop = bytearray(1)
         self._deadline = time.monotonic() + (timeout or math.inf)
+
+    def at_most(self, threads: int) -> "Control":
+        """The same, for work whose memory grows with its threads."""
+        fewer = copy.copy(self)
+        fewer.threads = min(self.threads, threads)
+        return fewer
 
     @property
     def is_overdue(self) -> bool:

@@ -18,17 +18,21 @@ LEAST_DISPERSION, MOST_DISPERSION = 0.3, 2
 
 
 def are_independent(ink: Bits, rates: FlipRates, known: Bits | None = None) -> bool:
-    """A flip at the rate p has another beside it about 8p of the time. Even the finest dirt has
-    far more company. Only open paper is looked at, and dirt must show itself beyond doubt."""
-    rate = max(rates)
+    """A flip at the rate p has another beside it about 8p of the time, and one within its 7x7 box
+    about 40p. Even the finest dirt has far more company, and the dots of a screen have less.
+    Either must show itself beyond doubt."""
     seen = np.pad(excerpt(ink, EXCERPT_PIXELS, 64) != is_mostly_black(ink), 4, constant_values=True)
-    near = box_sum(seen.view(np.uint8), 3)
-    in_the_open = without_margin(seen & (near == box_sum(near, 3, 3)), 4)
+    counted = without_margin(seen, 4)
     if known is not None:
-        in_the_open &= excerpt(known, EXCERPT_PIXELS, 64)
-    company = without_margin(near, 4)[in_the_open]
-    alone, paired = count_true(company == 1), count_true(company > 1)
-    return paired <= alone * (0.25 + 16 * rate) + 3 * paired**0.5
+        counted = counted & excerpt(known, EXCERPT_PIXELS, 64)
+    near, around, wide = (
+        without_margin(box_sum(seen.view(np.uint8), side), 4)[counted] for side in (3, 7, 9)
+    )
+    alone, paired = count_true(wide == 1), count_true((near > 1) & (near == wide))
+    lone, accompanied = count_true(near == 1), count_true((near == 1) & (around > 1))
+    is_dirt = paired > alone * (0.25 + 16 * max(rates)) + 3 * paired**0.5
+    expected = lone * (1 - (1 - min(rates)) ** 40)
+    return not is_dirt and accompanied >= 0.8 * expected - 3 * expected**0.5
 
 
 def flipped_area(ink: Bits, known: Bits | None) -> tuple[Bits, FlipRates] | None:

@@ -48,8 +48,8 @@ class SpeckOdds:
     ) -> None:
         self._ink, self._colour, self._judgement = ink, colour, judgement
         self._learner: SpeckLearner | None = None
-        split = np.zeros(ink.shape, np.uint8)
         self._gain: Floats | None = None
+        split = np.zeros(ink.shape, np.uint8)
         control.map(partial(self._divide, split, ROUNDS[0][1]), tiles(ink.shape))
         dirt = count_by_block(split > CONTENT, True)
         self._cover = share_nearby(dirt, ink.shape).astype(np.float32)
@@ -68,9 +68,8 @@ class SpeckOdds:
         def find(tile: Tile) -> None:
             ink = ink_with_margin(self._ink, tile, 2, inverted=not self._colour)
             is_tiny = without_margin(ink * (box_max(box_sum(ink, 3) * ink, 3) <= 2), 2) > 0
-            fine[tile] = is_tiny & (
-                self._judgement.small[tile] > self._judgement.large[tile].clip(0)
-            )
+            large, small = self._judgement.large[tile], self._judgement.small[tile]
+            fine[tile] = is_tiny & (small > large.clip(0))
 
         control.map(find, tiles(fine.shape))
         return count_by_block(fine, True)
@@ -96,7 +95,7 @@ class SpeckOdds:
         """`favour` is added to the log-odds of a small mark."""
         large, small = self._judgement.large[tile][is_ink], self._judgement.small[tile][is_ink]
         plain = _either(large, small)
-        gain = _either(large, small + np.int16(round(favour / STEP))) - plain
+        by_favour = _either(large, small + np.int16(round(favour / STEP))) - plain
         if self._gain is not None:
             plain += to_pixels(self._gain, tile)[is_ink]
         if self._learner:
@@ -108,7 +107,7 @@ class SpeckOdds:
                 asked[is_ink] = doubtful
                 own = self._learner.log_odds(tile, asked)
                 plain[doubtful] += weights[doubtful] * (own - plain[doubtful])
-        return Odds(plain, plain + gain)
+        return Odds(plain, plain + by_favour)
 
 
 def _either(first: np.ndarray, second: np.ndarray) -> Floats:

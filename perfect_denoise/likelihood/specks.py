@@ -12,13 +12,13 @@ from ..imageops.blocks import BLOCK, count_by_block, share_nearby, sum_nearby
 from ..imageops.components import Components
 from ..imageops.repeats import SIDE, Shapes, covered_by, repeated
 from ..imageops.windows import Tile, ink_with_margin, places_of, tiles, with_margin, without_margin
-from ..networks.speck_network import judge
+from ..networks.speck_network import PIXELS_A_THREAD, judge
 from .field import EVEN, LOG_ODDS, TOP_LEVEL, levels_for, without_pull
 from .speck_odds import SpeckOdds
 
 BETA = 0.25
 # The share of the neighbours' pull that is taken out of the field.
-ALREADY_HEARD = 0.9
+ALREADY_HEARD = 0.65
 # Both networks lean toward content by about these log-odds, as their training sets do.
 LEANING = 1.25
 # Losing a pixel of a stroke costs this many pixels of dirt left, and losing one of a small mark,
@@ -32,8 +32,8 @@ GLYPH_FAVOUR, LARGEST_HIDING, HIDING_COVER = 3.5, 250, 0.045
 # Ink that is kept only by favour gets this level and no more, so that its doubt still shows.
 BARELY = EVEN + 2
 
-# The commoner colour can have specks only if the other fills this much of the page, and only near where
-# it fills less than this much itself.
+# The commoner colour can have specks only if the other fills this much of the page, and only near
+# where it fills less than this much itself.
 LEAST_GROUND, MOST_LOCAL_SHARE = 0.2, 0.25
 
 
@@ -51,6 +51,7 @@ def speck_beliefs(
 ) -> list[Belief]:
     """Specks only add ink, so each colour is judged against the other as its paper. Unless
     `forced`, tiny objects with no page round them are not judged."""
+    control = control.at_most(1 + 2 * ink.size // PIXELS_A_THREAD)
     black = count_true(ink) / ink.size
     scarcer, beliefs = black <= 0.5, []
     for colour in (scarcer, not scarcer) if min(black, 1 - black) > LEAST_GROUND else (scarcer,):

@@ -80,7 +80,7 @@ def features_of(components: Components) -> Features:
     ]
     district = (components.row // 384).astype(np.int64) << 22 | components.column // 384
     kin = district << 16 | height % 16 << 12 | width % 16 << 8 | np.minimum(area, 255)
-    return Features(np.stack(columns, 1).astype(np.float32), links, kin, hidden)
+    return Features(np.stack(columns, 1, dtype=np.float32), links, kin, hidden)
 
 
 def _moments(components: Components) -> tuple[Numbers, Numbers, list[Numbers]]:

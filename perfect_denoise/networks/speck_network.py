@@ -1,6 +1,5 @@
 """What the shipped network makes of a page's ink, tile by tile."""
 
-import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -17,8 +16,9 @@ from .unet import DOCUMENT, LARGE, SMALL, run_unet
 
 # In blocks. The network hears little from further off.
 MARGIN = 3
-# These bound a tile's memory, margin included, and how many tiles are under way.
-MOST_INK, MOST_BLOCKS, PIXELS_A_THREAD = 220_000, 4500, 4_000_000
+# These bound a tile's memory, margin included, and so keep a page's in proportion to its size.
+MOST_BLOCKS, LEAST_INK, MOST_INK, INK_A_PIXEL = 4500, 60_000, 220_000, 0.028
+PIXELS_A_THREAD = 8_000_000
 # Log-odds are held in bytes, in steps of this size.
 STEP = 0.25
 SURE = 100
@@ -42,35 +42,34 @@ def judge(ink: Bits, colour: bool, wanted: Bits, control: Control) -> Judgement:
     """Judge the pixels of one colour in the `wanted` blocks. Others count as surely content."""
     arithmetic = IntegerArithmetic(load_weights(SPECK_WEIGHTS), control.kernel)
     large, small = (np.full(ink.shape, value, np.int8) for value in (SURE, -SURE))
-    room = threading.Semaphore(1 + ink.size // PIXELS_A_THREAD)
 
     def judge_tile(blocks: Tile) -> tuple[int, int, int]:
         rows, columns = (slice(BLOCK * part.start, BLOCK * part.stop) for part in blocks)
-        with room:
-            control.check()
-            plane = ink_with_margin(ink, (rows, columns), BLOCK * MARGIN, inverted=not colour)
-            graph = Graph.of(plane, np.ones(np.floor_divide(plane.shape, BLOCK), np.bool_))
-            output = run_unet(graph, arithmetic)
-            height, width = large[rows, columns].shape
-            inner = np.s_[BLOCK * MARGIN :, BLOCK * MARGIN :]
-            asked = wanted[blocks].repeat(BLOCK, 1).repeat(BLOCK, 0)[:height, :width]
-            for page, which, usual in ((large, LARGE, SURE), (small, SMALL, -SURE)):
-                found = np.full(plane.shape, usual, np.int8)
-                steps = (output[:, which] + int(ONE * STEP / 2)) // int(ONE * STEP)
-                graph.put_cells(found, steps.clip(-127, 127))
-                np.copyto(page[rows, columns], found[inner][:height, :width], where=asked)
-            is_content = np.maximum(output[:, LARGE], output[:, SMALL]).max(1) > 0
-            in_document = output[:, DOCUMENT] > ONE * SURELY_DOCUMENT
-            return count_true(in_document), count_true(is_content), len(output)
+        plane = ink_with_margin(ink, (rows, columns), BLOCK * MARGIN, inverted=not colour)
+        graph = Graph.of(plane, np.ones(np.floor_divide(plane.shape, BLOCK), np.bool_))
+        output = run_unet(graph, arithmetic)
+        height, width = large[rows, columns].shape
+        inner = np.s_[BLOCK * MARGIN :, BLOCK * MARGIN :]
+        asked = wanted[blocks].repeat(BLOCK, 1).repeat(BLOCK, 0)[:height, :width]
+        for page, which, usual in ((large, LARGE, SURE), (small, SMALL, -SURE)):
+            found = np.full(plane.shape, usual, np.int8)
+            steps = (output[:, which] + int(ONE * STEP / 2)) // int(ONE * STEP)
+            graph.put_cells(found, steps.clip(-127, 127))
+            np.copyto(page[rows, columns], found[inner][:height, :width], where=asked)
+        is_content = np.maximum(output[:, LARGE], output[:, SMALL]).max(1) > 0
+        in_document = output[:, DOCUMENT] > ONE * SURELY_DOCUMENT
+        return count_true(in_document), count_true(is_content), len(output)
 
     whole = slice(0, wanted.shape[0]), slice(0, wanted.shape[1])
-    tiles = list(_tiles(count_by_block(ink, colour), wanted, whole))
-    document, content, cells = np.sum([(0, 0, 0), *control.map(judge_tile, tiles)], 0).tolist()
+    most_ink = int(min(LEAST_INK + INK_A_PIXEL * ink.size, MOST_INK))
+    tiles = _tiles(count_by_block(ink, colour), wanted, whole, most_ink)
+    found = control.at_most(1 + ink.size // PIXELS_A_THREAD).map(judge_tile, tiles)
+    document, content, cells = np.sum([(0, 0, 0), *found], 0).tolist()
     least = max(DOCUMENT_CELLS, SHARE_OF_CONTENT * content, SHARE_OF_ALL * cells)
     return Judgement(large, small, document >= least)
 
 
-def _tiles(counts: NDArray[np.int32], wanted: Bits, blocks: Tile) -> Iterator[Tile]:
+def _tiles(counts: NDArray[np.int32], wanted: Bits, blocks: Tile, most_ink: int) -> Iterator[Tile]:
     """Cut the blocks that have wanted ink into pieces that are within the bounds."""
     inked = wanted[blocks] & (counts[blocks] > 0)
     if not inked.any():
@@ -83,7 +82,7 @@ def _tiles(counts: NDArray[np.int32], wanted: Bits, blocks: Tile) -> Iterator[Ti
     sides = [stop - start for start, stop in spans]
     ink = counts[tuple(slice(max(0, start - MARGIN), stop + MARGIN) for start, stop in spans)].sum()
     padded = (sides[0] + 2 * MARGIN) * (sides[1] + 2 * MARGIN)
-    pieces = max(-(-int(ink) // MOST_INK), -(-padded // MOST_BLOCKS))
+    pieces = max(-(-int(ink) // most_ink), -(-padded // MOST_BLOCKS))
     if pieces == 1:
         yield tile[0], tile[1]
         return
@@ -91,4 +90,4 @@ def _tiles(counts: NDArray[np.int32], wanted: Bits, blocks: Tile) -> Iterator[Ti
     start, stop = spans[axis]
     cut = start + max(1, sides[axis] * (pieces // 2) // pieces)
     for tile[axis] in (slice(start, cut), slice(cut, stop)):
-        yield from _tiles(counts, wanted, (tile[0], tile[1]))
+        yield from _tiles(counts, wanted, (tile[0], tile[1]), most_ink)
