@@ -18,12 +18,12 @@ DIGESTS = {
     "clean/mask.png": "0bfb69f103a2",
     "clean/text.png": "73c8dbcbc155",
     "noisy/halftone.png": "1ae4aa70d40d",
-    "noisy/line-art.png": "498867e85215",
+    "noisy/line-art.png": "814fd36a902e",
     "noisy/mask-gaussian.png": "516d746333e6",
     "noisy/mask.png": "ccef6a39c74e",
     "noisy/text-grey.png": "71c5fd20cc05",
-    "noisy/text-specks.png": "b53f7db74e7b",
-    "noisy/text.png": "036e4f042a9b",
+    "noisy/text-specks.png": "ebe6022b0d68",
+    "noisy/text.png": "7d289d5ff510",
 }
 
 

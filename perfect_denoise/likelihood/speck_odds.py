@@ -23,8 +23,8 @@ ROUNDS = ((250_000, 1.0), (400_000, 0.0))
 OWN_WEIGHT, HALF_WEIGHT_COVER = 0.6, 0.001
 # Where fine-grained content outnumbers the dirt, as in a halftone or faint type, what passes for
 # dirt is more of the same. The log-odds rise by up to this much, in full at this cover, which is
-# taken over a square of this many blocks a side.
-FINE_GAIN, FINE_COVER, FINE_SIDE = 5, 0.002, 9
+# taken over squares of this many blocks a side.
+FINE_GAIN, FINE_COVER, FINE_SIDES = 5, 0.001, (9, 21)
 # In the thickest dirt the networks lose sight of letters, so there the log-odds rise by up to this
 # much, between these covers.
 THICK_GAIN, THICK, THICKEST = 1.5, 0.07, 0.14
@@ -53,7 +53,8 @@ class SpeckOdds:
         control.map(partial(self._divide, split, ROUNDS[0][1]), tiles(ink.shape))
         dirt = count_by_block(split > CONTENT, True)
         self._cover = share_nearby(dirt, ink.shape).astype(np.float32)
-        excess = share_nearby(self._fine_content(control) - dirt // 3, ink.shape, FINE_SIDE)
+        fine = self._fine_content(control) - dirt // 3
+        excess = np.max([share_nearby(fine, ink.shape, side) for side in FINE_SIDES], 0)
         fineness = (excess / FINE_COVER).clip(0, 1).astype(np.float32)
         thickness = ((self._cover - THICK) / (THICKEST - THICK)).clip(0, 1)
         self._gain = (FINE_GAIN * fineness + THICK_GAIN * thickness).astype(np.float32)

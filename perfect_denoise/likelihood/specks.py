@@ -23,7 +23,7 @@ ALREADY_HEARD = 0.65
 LEANING = 1.25
 # Losing a pixel of a stroke costs this many pixels of dirt left, and losing one of a small mark,
 # such as a dot or an accent, this many.
-LOST_STROKE_COST, LOST_MARK_COST = 5, 13
+LOST_STROKE_COST, LOST_MARK_COST = 5, 17
 # A shape is one of the page's glyphs if it is content this often, and in this share of its copies.
 GLYPH_COPIES, GLYPH_SHARE = 4, 0.25
 # The other copies gain these log-odds. So does a place where it fits within a component of up to
