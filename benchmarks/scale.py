@@ -59,7 +59,7 @@ def folders(page: Bits) -> Iterator[Sequence[object]]:
         round(two.megabytes),
     )
 
-    words = fill("small", FINISHED_FILES, page[300:600, 300:600])
+    words = fill("small", FINISHED_FILES, page[300:400, 300:400])
     cost_of(*words)
     skipping = cost_of(*words)
     yield (
