@@ -8,8 +8,6 @@ from ..imageops.blocks import BLOCK, count_by_block, sum_nearby, to_pixels
 from ..imageops.windows import box_sum, excerpt, with_margin, without_margin
 from .flip_rates import EXCERPT_PIXELS, FlipRates, estimate_rates
 
-Counts = NDArray[np.int32]
-
 # Below this rate, or on fewer blocks, flips on part of a page are left to the model for specks.
 LEAST_LOCAL_RATE, FEWEST_BLOCKS = 0.004, 16
 # The variance of the blocks' flips, over what chance alone gives. Dirt is patchier, and a screen of
@@ -73,7 +71,7 @@ def _inside(marked: Bits) -> Bits:
     return sum_nearby((~marked).astype(np.int32), 3) <= 1
 
 
-def _lone_pixels(ink: Bits, known: Bits | None) -> tuple[Counts, Counts]:
+def _lone_pixels(ink: Bits, known: Bits | None) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     """By block: the pixels unlike all eight neighbours, of those whose neighbours all agree."""
     lone, surrounded = [], []
     for blocks in bands((-(-len(ink) // BLOCK), BLOCK * ink.shape[1])):

@@ -131,12 +131,7 @@ def _with_specks(fitted: Fit, ink: Bits, options: Options, seed: int, control: C
 
 def _weaken(levels: Bytes, belief: Belief, ink: Bits) -> None:
     """Give the pixels of one colour the weaker of two beliefs in it."""
+    weaker = np.minimum if belief.colour else np.maximum
     for rows in bands(ink.shape):
-        if belief.colour:
-            np.minimum(
-                levels[rows], belief.levels[rows] | ~ink[rows] * np.uint8(255), out=levels[rows]
-            )
-        else:
-            np.maximum(
-                levels[rows], (TOP_LEVEL - belief.levels[rows]) * ~ink[rows], out=levels[rows]
-            )
+        in_black = belief.levels[rows] if belief.colour else TOP_LEVEL - belief.levels[rows]
+        weaker(levels[rows], in_black, out=levels[rows], where=ink[rows] == belief.colour)
