@@ -1,6 +1,7 @@
 """`denoise`, `sample` and `corrupt` on numpy arrays.
 
 An image is a 2-D array. In one of booleans, True is black. In one of numbers, lower is darker.
+A colour image has the shape (height, width, 3), and holds bytes of red, green and blue.
 """
 
 from dataclasses import dataclass, replace

@@ -53,14 +53,14 @@ class Posterior:
     def of_picture(
         cls, picture: Picture, options: Options, masks: Masks, progress: Progress | None = None
     ) -> Self:
-        self = cls(picture.shape, options, progress)
-        masks.check_shape(picture.shape)
+        self = cls(picture.shape[-2:], options, progress)
+        masks.check_shape(picture.shape[-2:])
         page, seed = Observation(picture, masks), self._facts.seed
         with self._explaining_budget():
             diagnosis = diagnose(page, options, seed, self._control)
             fitted = fit(page, diagnosis, options, seed, self._control)
         to_black, to_white = fitted.rates or (None, None)
-        self.observed = page.ink
+        self.observed = fitted.observed
         del page  # frees its other forms before the sampler is built
         self._facts = replace(
             self._facts,
@@ -70,7 +70,8 @@ class Posterior:
             black_to_white=to_white,
             speck_cover=fitted.speck_cover,
             grey_noise=fitted.grey_noise,
-            weights=fitted.weights,
+            halftoned=fitted.halftoned,
+            weights="+".join(fitted.weights) or None,
         )
         self._start_sampler(fitted.model)
         return self

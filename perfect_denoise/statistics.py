@@ -29,6 +29,7 @@ class Statistics:
     noise_index: int | None = None
     speck_cover: float | None = None
     grey_noise: float | None = None
+    halftoned: float | None = None
     weights: str | None = None
     method: str | None = None
     kernel: str | None = None

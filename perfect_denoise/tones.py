@@ -1,24 +1,36 @@
-"""From numbers of any depth to a picture: ink where it has two tones, and 8-bit grey otherwise."""
+"""From numbers of any depth to a picture: ink where it has two tones, and bytes otherwise."""
 
 import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 
 from .arrays import Bits, Bytes, Counts, bands, histogram
 from .errors import UsageError
 from .model import check_shape
 
-# True is black; or 0 is black and 255 is white.
+# Ink, where True is black; grey, where 0 is black and 255 is white; or the three `colour_planes`.
 Picture = Bits | Bytes
 
 LABEL_LIMIT = 16
+# What the two planes of colour hold for a grey.
+NEUTRAL = 128
+# Compression disturbs the blocks of this side that hold an edge, and their neighbours. Elsewhere,
+# a range of tones past this many grey levels, and deviations of the noise, is a faint mark.
+JPEG_BLOCK, FAINT_LEVELS, FAINT_DEVIATIONS = 16, 14, 10
 
 
 def as_picture(image: ArrayLike) -> Picture:
-    """Booleans are ink. Among numbers, the lower are darker."""
+    """Booleans are ink. Among numbers, the lower are darker. Three bytes a pixel are RGB."""
     values = np.asarray(image)
+    if values.ndim == 3 and values.shape[2] == 3 and values.dtype == np.uint8:
+        check_shape(values.shape[:2])
+        planes = np.empty((3, *values.shape[:2]), np.uint8)
+        for rows in bands(values.shape):
+            planes[:, rows] = colour_planes(values[rows])
+        return from_planes(planes)
     check_shape(values.shape)
     if values.dtype == np.bool_:
         # Pillow's True is the byte 255, and the kernels need 1.
@@ -39,14 +51,41 @@ def as_picture(image: ArrayLike) -> Picture:
         raise UsageError("this is a label mask with more than two labels; extract one label first")
     grey = _eight_bits(values, _white_for(values, lightest))
     tones = split_tones(grey)
-    return grey <= tones.cut if tones.are_pure else grey
+    return grey <= tones.cut if tones.are_pure and not _has_faint_marks(grey, grey, tones) else grey
+
+
+def from_planes(planes: Bytes) -> Picture:
+    """The picture, without its colour if that says nothing more than its lightness."""
+    light, is_grey = planes[0], bool(planes[1:].min() == planes[1:].max() == NEUTRAL)
+    if light.max() < LABEL_LIMIT and light.min() < light.max():
+        light *= 16  # a dark picture, since only plain grey can be a label mask
+    picture = as_picture(light) if light.min() < light.max() else light < 128
+    if picture.dtype == np.uint8:
+        return picture.copy() if is_grey else planes
+    if is_grey or not any(_has_faint_marks(hue, light, split_tones(light)) for hue in planes[1:]):
+        return picture
+    return planes
+
+
+def lightness(picture: Picture) -> Bytes:
+    if picture.dtype == np.bool_:
+        return ~picture * np.uint8(255)
+    return picture[0] if picture.ndim == 3 else picture.view(np.uint8)
+
+
+def colour_planes(rgb: Bytes) -> Bytes:
+    """Lightness, blueness and redness, as in JPEG. The lightness is Pillow's grey."""
+    red, green, blue = (rgb[..., channel].astype(np.int32) for channel in range(3))
+    light = (19595 * red + 38470 * green + 7471 * blue + 32768) >> 16
+    hues = (((blue - light) * 144 + 128) >> 8), (((red - light) * 182 + 128) >> 8)
+    return np.stack([light, *(hue.clip(-128, 127) + NEUTRAL for hue in hues)]).astype(np.uint8)
 
 
 def as_ink(picture: Picture) -> Bits:
     """Cut a grey picture at one threshold."""
     if picture.dtype == np.bool_:
         return picture.view(np.bool_)
-    grey = picture.view(np.uint8)
+    grey = lightness(picture)
     tones = split_tones(grey)
     return grey <= (tones.cut if tones.are_distinct else 127)
 
@@ -57,6 +96,7 @@ class Tones(NamedTuple):
     are_distinct: bool
     # Whether it is two tones and a little compression noise, with next to nothing in between.
     are_pure: bool
+    deviation: float
 
 
 class Split(NamedTuple):
@@ -89,7 +129,30 @@ def split_tones(grey: Bytes) -> Tones:
     between = max(gap / 6, min(0.32 * gap, gap / 2 - 3.5 * math.sqrt(max(within, 0))))
     undecided = counts[abs(np.arange(256) - middle) < between].sum()
     pure = apart and undecided < 0.01 * min(counts[: cut + 1].sum(), counts[cut + 1 :].sum())
-    return Tones(int(middle), bool(apart or gap > 24), bool(pure))
+    return Tones(int(middle), bool(apart or gap > 24), bool(pure), math.sqrt(max(within, 0)))
+
+
+def _has_faint_marks(plane: Bytes, grey: Bytes, tones: Tones) -> bool:
+    """Whether a plane varies in places that are far from any edge between the grey's two tones."""
+
+    def extremes(values: Bytes) -> list[Bytes]:
+        down, across = (np.arange(0, side, JPEG_BLOCK) for side in values.shape)
+        return [
+            join.reduceat(
+                np.stack([join.reduce(values[y : y + JPEG_BLOCK]) for y in down]), across, 1
+            )
+            for join in (np.minimum, np.maximum)
+        ]
+
+    darkest, lightest = extremes(grey)
+    sides = (
+        sliding_window_view(np.pad(side, 1), (3, 3))
+        for side in (darkest <= tones.cut, lightest > tones.cut)
+    )
+    near_edge = np.all([side.any((2, 3)) for side in sides], 0)
+    least, most = extremes(plane)
+    limit = max(FAINT_LEVELS, FAINT_DEVIATIONS * tones.deviation)
+    return bool((most - least)[~near_edge].max(initial=0) > limit)
 
 
 def _white_for(values: NDArray[Any], lightest: float) -> float:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageSequence
+from scipy import ndimage
 
 from perfect_denoise.control import Control
 from perfect_denoise.model import Model
@@ -63,6 +64,16 @@ def flip(ink, rate, seed=0):
 
 def wrong(result, truth):
     return np.count_nonzero(result != truth)
+
+
+def legible(result, letters):
+    """The share of the letters that stand out, in either colour, from a ring round them."""
+    numbers, _ = ndimage.label(letters, np.ones((3, 3)))
+    gap, nearest = ndimage.distance_transform_edt(~letters, return_indices=True)
+    rings = numbers[tuple(nearest)] * ((gap >= 2) & (gap <= 4))
+    large = np.flatnonzero(np.bincount(numbers.ravel()) >= 30)[1:]
+    inside, around = (ndimage.mean(result, part, large) for part in (numbers, rings))
+    return np.mean(abs(inside - around) >= 0.6)
 
 
 def model_of(beta, field, periodic=False):

@@ -29,7 +29,7 @@ HOMES = {
     "click": {"cli"},
     "tqdm": {"cli"},
     "distributed": {"batch"},
-    "PIL": {"formats", "review"},
+    "PIL": {"formats", "review", "imageops"},
 }
 MODULES = sorted(path.relative_to(PACKAGE) for path in PACKAGE.rglob("*.py"))
 

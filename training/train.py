@@ -1,32 +1,36 @@
-"""Trains the speck network on a stream of drawn pages."""
+"""Trains a network on a stream of drawn pages."""
 
 import sys
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from typing import Any, NamedTuple
 
 import cv2
 import torch
 from torch import Tensor
 
 from .chance import Chance
-from .dirt import draw_dirt
-from .examples import Example, example_of
-from .floats import FloatArithmetic
-from .loss import loss_of
 from .muon import Muon
-from .pages import draw_page
+from .parameters import Parameters
 
-EXAMPLES_A_STEP = 10
-# Drawing is slow, so each page and each layer of dirt is used several times while it is in a pool.
-POOL, FIRST_POOL, LAYERS_A_STEP = 1500, 400, 2
-PAGES, LAYERS, EXAMPLES = range(3)
+# Drawing is slow, so each thing drawn is used several times while it is in a pool.
+POOL, FIRST_POOL = 1500, 400
+
+
+class Course(NamedTuple):
+    # What fills each pool, and how many it adds at each step.
+    sources: Mapping[Callable[[Chance], Any], int]
+    examples_a_step: int
+    # Of one example. It takes the parameters, a Chance and the pools.
+    loss: Callable[..., Tensor]
 
 
 def train(
-    network: FloatArithmetic,
+    course: Course,
+    parameters: Parameters,
     seed: int,
     steps: int,
     first_rate: float,
@@ -40,48 +44,48 @@ def train(
     torch.set_flush_denormal(True)
     cv2.setNumThreads(0)
     sys.setswitchinterval(1e-4)
+    workers = ThreadPoolExecutor(threads, initializer=torch.set_flush_denormal, initargs=(True,))
     first = min(FIRST_POOL, steps)
-    pages = deque((draw_page(Chance(seed, PAGES, n)) for n in range(first)), POOL)
-    layers = deque((draw_dirt(Chance(seed, LAYERS, n)) for n in range(first)), POOL)
 
-    def example(number: int) -> Example:
-        chance = Chance(seed, EXAMPLES, number)
-        while not len((made := example_of(chance, chance.pick(pages), layers)).classes):
-            pass
-        return made
+    def drawn(numbers: Callable[[int], range]) -> list[Iterator[Any]]:
+        return [
+            workers.map(draw, [Chance(seed, kind, number) for number in numbers(count)])
+            for kind, (draw, count) in enumerate(course.sources.items())
+        ]
 
-    loss_of(network, example(0))
-    hidden = [weight for name, weight in network.weights.items() if name != "output"]
-    others = [network.weights["output"], *network.biases.values()]
-    muon, adam = Muon(hidden), torch.optim.Adam(others, betas=(0.9, 0.98), foreach=True)
+    def numbers_at(step: int, count: int, start: int = first) -> range:
+        return range(start + step * count, start + (step + 1) * count)
 
-    def gradient(number: int) -> tuple[float, list[Tensor]]:
-        loss = loss_of(network, example(number))
-        slopes = list(torch.autograd.grad(loss, hidden + others))
-        return loss.item(), slopes
+    def loss_of(number: int) -> Tensor:
+        return course.loss(parameters, Chance(seed, len(pools), number), *pools)
 
-    start, losses = time.monotonic(), []
-    with ThreadPoolExecutor(
-        threads, initializer=torch.set_flush_denormal, initargs=(True,)
-    ) as pool:
+    def gradient(number: int) -> tuple[float, tuple[Tensor, ...]]:
+        loss = loss_of(number)
+        return loss.item(), torch.autograd.grad(loss, hidden + others)
+
+    with workers:
+        pools = [deque(things, POOL) for things in drawn(lambda _: range(first))]
+        loss_of(0)
+        hidden = [weight for name, weight in parameters.weights.items() if "output" not in name]
+        others = [weight for name, weight in parameters.weights.items() if "output" in name]
+        others += parameters.biases.values()
+        muon, adam = Muon(hidden), torch.optim.Adam(others, betas=(0.9, 0.98), foreach=True)
+        start, losses = time.monotonic(), []
         for step in range(steps):
-            page = pool.submit(draw_page, Chance(seed, PAGES, first + step))
-            found = pool.map(gradient, range(step * EXAMPLES_A_STEP, (step + 1) * EXAMPLES_A_STEP))
-            numbers = range(first + step * LAYERS_A_STEP, first + (step + 1) * LAYERS_A_STEP)
-            fresh = pool.map(draw_dirt, [Chance(seed, LAYERS, n) for n in numbers])
+            fresh = drawn(partial(numbers_at, step))
             adam.zero_grad()
-            for loss, slopes in found:
+            for loss, slopes in workers.map(gradient, numbers_at(step, course.examples_a_step, 0)):
                 losses.append(loss)
                 for parameter, slope in zip(hidden + others, slopes, strict=True):
                     parameter.grad = slope if parameter.grad is None else parameter.grad.add_(slope)
-            pages.append(page.result())
-            layers.extend(fresh)
+            for pool, things in zip(pools, fresh, strict=True):
+                pool.extend(things)
 
             torch.nn.utils.clip_grad_norm_(hidden + others, 5, foreach=True)
             rate = first_rate * min((step + 1) / 50, 1 - step / steps)
             adam.param_groups[0]["lr"] = rate
             adam.step()
-            list(pool.map(partial(muon.step, rate), hidden))
+            list(workers.map(partial(muon.step, rate), hidden))
             if (step + 1) % 250 == 0 or step + 1 == steps:
                 minutes, mean = (time.monotonic() - start) / 60, sum(losses) / len(losses)
                 print(f"step {step + 1} of {steps}: loss {mean:.4f}, {minutes:.1f} min", flush=True)

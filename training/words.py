@@ -38,6 +38,8 @@ STYLES = {
     "typed": ("mono", "cmuntt", "cmunbtl", "cmunvt", "typist", "typewriter", "ocr"),
     "usual": ("roman", "serif", "c059", "p052", "nimbussans", "liberationsans", "notosans-"),
     "written": ("kristi", "danc", "breip", "josc", "dkg", "femke", "steve", "delphine", "z003"),
+    "cursive": ("kristi", "danc", "joscelyn", "z003", "kaushan", "leckerli", "breip", "dkgit"),
+    "old": ("blankenburg", "joscelyn", "garamond", "oldstandard", "c059-b", "urwbookman-d"),
     "any": ("",),
 }
 LONE_SIGNS = "-----***–—.·•:=+%,'\"°†/"  # noqa: RUF001
@@ -65,7 +67,7 @@ class Writer:
         style = style or chance.weighted({"typed": 3, "usual": 4, "written": 1, "any": 2})
         parts = STYLES[style if self.language in ("en", "fr") else "any"]
         self.size = max(size, 6)
-        upright = ":slant=0" if style != "written" and chance.of(0.65) else ""
+        upright = ":slant=0" if style not in ("written", "cursive") and chance.of(0.65) else ""
         file = chance.pick(font_files(f":lang={self.language}{upright}", parts))
         is_shaped = self.language in ("ar", "fa", "he", "th", "hi", "ta")
         layout = ImageFont.Layout.RAQM if is_shaped else ImageFont.Layout.BASIC

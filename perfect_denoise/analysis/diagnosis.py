@@ -18,7 +18,7 @@ Kind = Literal["plain", "clean", "flips", "grey", "gaussian"]
 
 # Fewer lone pixels than this cannot be told from the finest dust, and go with it.
 FEW_FLIPS = 2e-4
-# Past this ratio of noise to contrast, one pixel says too little and a network weighs its context.
+# Past this ratio of noise to contrast, two tones in even light get the Gaussian model.
 NOISY = 0.1
 
 
@@ -46,7 +46,7 @@ def diagnose(page: Observation, options: Options, seed: int, control: Control) -
         return Diagnosis("plain", *_rates_and_phi(page.seen_ink, known, options, seed, control))
     if is_grey or options.model == "grey":
         background = estimate_background(page.grey, control)
-        is_noisy = background.depth and background.noise_to_contrast > NOISY
+        is_noisy = background.even_cut is not None and background.noise_to_contrast > NOISY
         return Diagnosis("gaussian" if is_noisy else "grey", background=background)
     if options.model == "specks":
         return Diagnosis("clean")

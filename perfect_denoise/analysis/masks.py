@@ -39,13 +39,14 @@ class Masks:
                 )
 
     def blanked(self, picture: Picture) -> Picture:
-        """A grey picture with a usual value in its gaps, so that what was there sways nothing."""
+        """The picture with a usual tone in its gaps, so that what was there sways nothing."""
         if self.missing is None or picture.dtype == np.bool_:
             return picture
-        grey = picture.view(np.uint8)
         gaps = self.missing if self.protect is None else self.missing & ~self.protect
-        seen = grey[~gaps]
-        return np.where(gaps, np.uint8(np.median(seen) if seen.size else 255), grey)
+        blanked = picture.copy()
+        for plane in blanked.reshape(-1, *gaps.shape):
+            plane[gaps] = 255 if gaps.all() else np.median(plane[~gaps])
+        return blanked
 
     def guessed(self, ink: Bits) -> Bits:
         """The image with its gaps roughly filled, for a network to read."""

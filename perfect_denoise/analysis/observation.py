@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Bits, Bytes
-from ..tones import Picture, as_ink
+from ..tones import Picture, as_ink, lightness
 from .masks import Masks
 
 
@@ -13,11 +13,20 @@ class Observation:
     def __init__(self, picture: Picture, masks: Masks) -> None:
         self.masks, self._picture = masks, masks.blanked(picture)
         self.is_grey = picture.dtype == np.uint8
-        self.ink = as_ink(self._picture)
+
+    @cached_property
+    def ink(self) -> Bits:
+        """A grey page is cut at one threshold."""
+        return as_ink(self._picture)
 
     @cached_property
     def grey(self) -> Bytes:
-        return self._picture.view(np.uint8) if self.is_grey else ~self.ink * np.uint8(255)
+        return lightness(self._picture)
+
+    @property
+    def planes(self) -> Bytes:
+        """The lightness, and two planes of colour if the page has them."""
+        return self._picture.view(np.uint8) if self._picture.ndim == 3 else self.grey[None]
 
     @property
     def seen_ink(self) -> Bits:

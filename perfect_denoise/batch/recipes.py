@@ -118,7 +118,7 @@ class CorruptRecipe(_Recipe):
         index = work.number - 1
         if name := work.task.name_in_folder:
             index += int.from_bytes(hashlib.sha256(os.fsencode(name)).digest()[:6])
-        result = corrupt(work.picture, index=index, **asdict(self.options))
+        result = corrupt(as_ink(work.picture), index=index, **asdict(self.options))
         return Made({RESULT: result.image}, result.statistics)
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from ..arrays import bands, is_mostly_black
-from ..tones import LABEL_LIMIT, Picture, as_picture
+from ..tones import LABEL_LIMIT, Picture, as_picture, colour_planes, from_planes
 
 PHOTOMETRIC, SAMPLE_FORMAT = 262, 339
 WHITE_IS_ZERO, SIGNED = 0, (2,)
@@ -20,28 +20,31 @@ def picture_of(image: Image.Image) -> Picture:
         return as_picture(_deep_grey(image, tags))
     if image.mode == "1" and not image.has_transparency_data:
         return _by_bands(image, lambda band: ~np.asarray(band))
-    grey = _by_bands(image, _on_white_paper)
     if image.mode == "L":
-        return as_picture(grey)
-    if grey.min() == grey.max():
-        return _ink_of_equal_lightness(image, bool(grey[0, 0] < 128))
-    if grey.max() < LABEL_LIMIT:
-        grey *= 16  # a dark picture, since only plain grey can be a label mask
-    return as_picture(grey)
+        return as_picture(_by_bands(image, lambda band: np.asarray(_on_white(band).convert("L"))))
+    planes = _by_bands(image, _planes_of)
+    if planes[0].min() == planes[0].max():
+        return _ink_of_equal_lightness(image, bool(planes[0, 0, 0] < 128))
+    return from_planes(planes)
 
 
 def _by_bands(image: Image.Image, read: Callable[[Image.Image], NDArray[Any]]) -> NDArray[Any]:
     """Converting the whole image at once would take several copies of it."""
-    whole = np.empty((image.height, image.width), read(image.crop((0, 0, 1, 1))).dtype)
-    for rows in bands(whole.shape):
-        whole[rows] = read(image.crop((0, rows.start, image.width, rows.stop)))
+    corner = read(image.crop((0, 0, 1, 1)))
+    whole = np.empty((*corner.shape[:-2], image.height, image.width), corner.dtype)
+    for rows in bands(whole.shape[-2:]):
+        whole[..., rows, :] = read(image.crop((0, rows.start, image.width, rows.stop)))
     return whole
 
 
-def _on_white_paper(band: Image.Image) -> NDArray[Any]:
+def _on_white(band: Image.Image) -> Image.Image:
     if band.has_transparency_data:
-        band = Image.alpha_composite(Image.new("RGBA", band.size, "white"), band.convert("RGBA"))
-    return np.asarray(band.getchannel("L") if band.mode == "LAB" else band.convert("L"))
+        return Image.alpha_composite(Image.new("RGBA", band.size, "white"), band.convert("RGBA"))
+    return band
+
+
+def _planes_of(band: Image.Image) -> NDArray[Any]:
+    return colour_planes(np.asarray(_on_white(band).convert("RGB")))
 
 
 def _deep_grey(image: Image.Image, tags: Any) -> NDArray[Any]:

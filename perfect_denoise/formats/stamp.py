@@ -24,6 +24,7 @@ RECORDED = (
     "black_to_white",
     "speck_cover",
     "grey_noise",
+    "halftoned",
     "noise_index",
     "weights",
     "method",

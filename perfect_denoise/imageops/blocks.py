@@ -9,6 +9,18 @@ from .windows import Image, Tile, box_sum, without_margin
 BLOCK = 32
 
 
+def by_cell(image: Image, side: int, join: np.ufunc) -> Image:
+    """One value for each cell of this side, which is a power of two that divides the image's."""
+    while side > 1:
+        pairs = join(image[::2], image[1::2])
+        image, side = join(pairs[:, ::2], pairs[:, 1::2]), side // 2
+    return image
+
+
+def enlarged(image: Image, factor: int) -> Image:
+    return image.repeat(factor, 1).repeat(factor, 0)  # type: ignore[return-value]
+
+
 def count_by_block(ink: Bits, colour: bool) -> NDArray[np.int32]:
     """The pixels of one colour, True for black, in each block."""
     counts = np.zeros([-(-side // BLOCK) for side in ink.shape], np.int32)

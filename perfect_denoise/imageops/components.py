@@ -14,18 +14,19 @@ class Components:
 
     def __init__(self, ink: Bytes) -> None:
         self.ink = ink
-        self.places, numbers, table = label(ink)
-        self.numbers = numbers.astype(np.intp)
+        places, numbers, table = label(ink)
+        # Numpy would widen them again at every use.
+        self.places, self.numbers = places.astype(np.intp), numbers.astype(np.intp)
         self.area, top, bottom, left, right = table.T
         self.height, self.width = bottom - top, right - left
         self.row, self.column = (top + bottom) // 2, (left + right) // 2
 
     def paint(self, by_component: NDArray[Any]) -> Bytes:
-        return self.paint_pixels(by_component.astype(np.uint8)[self.numbers])
+        return self.paint_pixels(by_component.astype(np.uint8).take(self.numbers))
 
     def paint_pixels(self, by_pixel: NDArray[Any]) -> Bytes:
         plane = np.zeros_like(self.ink)
-        plane.reshape(-1)[self.places] = by_pixel
+        plane.reshape(-1)[self.places] = by_pixel.astype(np.uint8, copy=False)
         return plane
 
     def under(self, plane: NDArray[Any]) -> NDArray[Any]:

@@ -1,7 +1,7 @@
 """Neighbourhood sums, and the pieces of a large image that they are taken on."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -54,7 +54,7 @@ def _box_extreme(image: Image, size: int, extreme: np.ufunc) -> Image:
     return line.reshape(image.shape)  # type: ignore[return-value]
 
 
-def tiles(shape: tuple[int, ...], pixels: int = 1 << 18) -> Iterator[Tile]:
+def tiles(shape: Sequence[int], pixels: int = 1 << 18) -> Iterator[Tile]:
     """Cut an image evenly into pieces of at most about this many pixels, as square as can be."""
     side = math.isqrt(pixels)
     across = math.ceil(shape[1] / max(side, pixels // shape[0]))
@@ -65,6 +65,24 @@ def tiles(shape: tuple[int, ...], pixels: int = 1 << 18) -> Iterator[Tile]:
             yield slice(top, min(top + height, shape[0])), slice(left, min(left + width, shape[1]))
 
 
+def scaled(tile: Tile, factor: int) -> Tile:
+    rows, columns = (slice(factor * part.start, factor * part.stop) for part in tile)
+    return rows, columns
+
+
+def extent_of(marked: Bits) -> Tile:
+    """The smallest tile that holds every mark. There must be one."""
+    rows, columns = (np.flatnonzero(marked.any(axis)).tolist() for axis in (1, 0))
+    return slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1)
+
+
+def moved(tile: Tile, down: int, across: int) -> Tile:
+    rows, columns = tile
+    return slice(rows.start + down, rows.stop + down), slice(
+        columns.start + across, columns.stop + across
+    )
+
+
 def with_margin(image: Image, tile: Tile | None, margin: int, *, mirror: bool = False) -> Image:
     """A copy of a tile, or of everything, and its surroundings. Beyond the image they are 0."""
     tile = tile or (slice(0, image.shape[0]), slice(0, image.shape[1]))
@@ -73,6 +91,8 @@ def with_margin(image: Image, tile: Tile | None, margin: int, *, mirror: bool = 
         (max(0, margin - part.start), max(0, part.stop + margin - side))
         for part, side in zip(tile, image.shape, strict=True)
     ]
+    if not any(map(any, lacking)):
+        return image[taken].copy()  # type: ignore[return-value]
     return np.pad(image[taken], lacking, "symmetric" if mirror else "constant")  # type: ignore[return-value]
 
 

@@ -5,6 +5,8 @@ import math
 import numpy as np
 
 from ..arrays import Bytes, Floats, Places
+from ..control import Control
+from ..imageops.windows import Tile, places_of, tiles, with_margin, without_margin
 from ..model import Model
 
 # Log-odds of black, which are twice the field, run from -15.5 to 15.5 in quarters. That leaves
@@ -40,6 +42,21 @@ def without_pull(
     """
     levels.reshape(-1)[places] = levels_for(log_odds + own_odds)
     return log_odds - np.float32(coupling) * _neighbour_spins(levels, places)
+
+
+def uncoupled(believed: Bytes, coupling: float, control: Control) -> Bytes:
+    """A page's levels, less this coupling's pull wherever they leave any doubt."""
+    result = np.empty_like(believed)
+
+    def uncouple(tile: Tile) -> None:
+        levels = with_margin(believed, tile, 1)
+        places = places_of((levels > 0) & (levels < TOP_LEVEL), 1)
+        log_odds = without_pull(LOG_ODDS.take(levels.reshape(-1)[places]), levels, places, coupling)
+        levels.reshape(-1)[places] = levels_for(log_odds)
+        result[tile] = without_margin(levels, 1)
+
+    control.map(uncouple, tiles(believed.shape))
+    return result
 
 
 def model_for(beta: float, levels: Bytes) -> Model:

@@ -5,20 +5,23 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..analysis.diagnosis import NOISY, Diagnosis
+from ..analysis.diagnosis import Diagnosis
 from ..analysis.flip_rates import LEAST_RATE, FlipRates
 from ..analysis.observation import Observation
-from ..arrays import Bits, Bytes, bands
+from ..arrays import Bits, Bytes, bands, count_true
 from ..control import Control
 from ..imageops.blocks import to_pixels
+from ..imageops.threshold import local_cut
 from ..model import Model
-from ..networks.integers import SPECK_WEIGHTS, load_weights
+from ..networks.integers import GREY_WEIGHTS, SPECK_WEIGHTS, load_weights
 from ..options import Options
 from .field import EVEN, TOP_LEVEL, model_for, with_levels
 from .flips import learn_flips
+from .gaussian import BETA as GAUSSIAN_BETA
+from .gaussian import learn_gaussian
 from .grey import BETA as GREY_BETA
 from .grey import fit_grey
-from .masking import protected, with_empty_gaps, with_filled_gaps
+from .masking import pinned, with_empty_gaps, with_filled_gaps
 from .plain import fit_beta, made_quick, plain_model
 from .specks import BETA as SPECK_BETA
 from .specks import Belief, speck_beliefs
@@ -31,11 +34,16 @@ CLEAN_BETA = 0.5
 class Fit:
     name: str
     model: Model
+    # The page in black and white before any cleaning.
+    observed: Bits
     phi: float | None = None
     rates: FlipRates | None = None
     speck_cover: float | None = None
     grey_noise: float | None = None
-    weights: str | None = None
+    # The share of the page that is pictures, and where they are.
+    halftoned: float | None = None
+    pictures: Bits | None = None
+    weights: tuple[str, ...] = ()
 
 
 def fit(
@@ -47,7 +55,11 @@ def fit(
     else:
         fitted = _learned(page, diagnosis, options, seed, control)
         model = with_filled_gaps(fitted.model, page.masks)
-    model = protected(replace(model, boundary=options.boundary), page.masks, page.ink)
+    kept = page.masks.protect
+    if fitted.pictures is not None:
+        kept = fitted.pictures if kept is None else kept | fitted.pictures
+    model = pinned(replace(model, boundary=options.boundary), kept, fitted.observed)
+    fitted = replace(fitted, model=model, pictures=None)
     if options.beta is None:
         return replace(fitted, model=made_quick(model, control))
     return replace(fitted, model=replace(model, beta=options.beta))
@@ -60,12 +72,12 @@ def _learned(
     if diagnosis.kind == "clean":
         ink = page.guessed_ink
         as_seen = plain_model(ink, CLEAN_BETA, (-math.inf, math.inf))
-        first = Fit("clean", as_seen, rates=diagnosis.rates)
+        first = Fit("clean", as_seen, page.ink, rates=diagnosis.rates)
     else:
-        fit_first = _flips if diagnosis.kind == "flips" else _grey
+        fit_first = {"flips": _flips, "grey": _grey, "gaussian": _gaussian}[diagnosis.kind]
         first = fit_first(page, diagnosis, options, seed, control)
         # Under heavy noise, small errors of the fit would pass for specks.
-        if options.model == "grey" or (options.model == "auto" and (first.grey_noise or 0) > NOISY):
+        if options.model == "grey" or (options.model == "auto" and diagnosis.kind == "gaussian"):
             return first
         ink = first.model.levels > EVEN
     return first if options.states_noise else _with_specks(first, ink, options, seed, control)
@@ -81,7 +93,7 @@ def _plain(
         beta = CLEAN_BETA if is_clean else fit_beta(page.seen_ink, rates, seed, control)
     white, black = (-phi, phi) if rates == rates.inverted() else rates.field()
     model = plain_model(page.ink, beta, (white / strength, black / strength))
-    return Fit("ising", model, phi / strength, rates)
+    return Fit("ising", model, page.ink, phi / strength, rates)
 
 
 def _flips(
@@ -96,25 +108,50 @@ def _flips(
     model = learn_flips(ink, rates, known, options.strength, seed, control)
     if diagnosis.area is not None:
         np.copyto(model.levels, ink * np.uint8(TOP_LEVEL), where=~area)
-    return Fit("flips", model, diagnosis.phi, rates)
+    return Fit("flips", model, page.ink, diagnosis.phi, rates)
 
 
 def _grey(
     page: Observation, diagnosis: Diagnosis, options: Options, seed: int, control: Control
 ) -> Fit:
-    levels, noise = fit_grey(page.grey, diagnosis, options.strength, seed, control)
-    return Fit("grey", model_for(GREY_BETA, levels), grey_noise=noise)
+    background, known = diagnosis.background, page.masks.known
+    assert background
+    levels, pictures = fit_grey(page.planes, _pull(GREY_BETA, options), options.strength, control)
+    observed, area = local_cut(page.grey, background.noise), None
+    if pictures:
+        area = pictures.area if known is None else pictures.area & known
+        np.copyto(observed, pictures.dots, where=area)
+    return Fit(
+        "grey",
+        model_for(GREY_BETA, levels),
+        observed,
+        grey_noise=round(background.noise_to_contrast, 4) if background.depth else None,
+        halftoned=0.0 if area is None else round(count_true(area) / area.size, 6),
+        pictures=area,
+        weights=(load_weights(GREY_WEIGHTS).name,),
+    )
+
+
+def _gaussian(
+    page: Observation, diagnosis: Diagnosis, options: Options, seed: int, control: Control
+) -> Fit:
+    assert diagnosis.background
+    levels, noise = learn_gaussian(page.grey, diagnosis.background, options.strength, seed, control)
+    return Fit("grey", model_for(GAUSSIAN_BETA, levels), page.ink, grey_noise=noise)
+
+
+def _pull(beta: float, options: Options) -> float:
+    """A field allows for the coupling's pull, so under a weaker one it allows for less."""
+    return beta if options.beta is None else min(beta, options.beta)
 
 
 def _with_specks(fitted: Fit, ink: Bits, options: Options, seed: int, control: Control) -> Fit:
     """Doubt the specks in what the fit so far takes for ink. If there are none, it stands."""
     is_clean, forced = fitted.name == "clean", options.model == "specks"
     beta = SPECK_BETA if is_clean else fitted.model.beta
-    # The field allows for the coupling's pull, so under a weaker one it allows for less.
-    pull = beta if options.beta is None else min(beta, options.beta)
+    pull = _pull(beta, options)
     beliefs = speck_beliefs(ink, pull, options.strength, forced=forced, seed=seed, control=control)
-    rejected = sum(belief.rejected for belief in beliefs)
-    if not rejected and not forced:
+    if not beliefs:
         return fitted
     levels = with_levels(fitted.model).levels
     for belief in beliefs:
@@ -124,8 +161,8 @@ def _with_specks(fitted: Fit, ink: Bits, options: Options, seed: int, control: C
         name="specks" if is_clean else f"{fitted.name}+specks",
         model=model_for(beta, levels),
         rates=None if is_clean else fitted.rates,
-        speck_cover=round(rejected / ink.size, 6),
-        weights=load_weights(SPECK_WEIGHTS).name,
+        speck_cover=round(sum(belief.rejected for belief in beliefs) / ink.size, 6),
+        weights=(*fitted.weights, load_weights(SPECK_WEIGHTS).name),
     )
 
 

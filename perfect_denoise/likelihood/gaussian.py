@@ -27,6 +27,7 @@ from ..networks.training_set import TrainingSet, mixed_examples
 from ..seeds import Randomness, Stream
 from .field import levels_for, without_pull
 
+BETA = 0.6
 # Plane 0 is the tone, and plane 1 its mean over 3x3 boxes. Both are centred on 128.
 INPUTS = [InputOffset(0, y, x, 128, 40) for y, x in disc(18) if y or x]
 INPUTS += [InputOffset(1, y, x, 128, 25) for y, x in ring(6, 3)]
@@ -44,16 +45,10 @@ ALREADY_HEARD = 0.5
 
 
 def learn_gaussian(
-    grey: Bytes,
-    guess: Bits,
-    background: Background,
-    strength: float,
-    beta: float,
-    seed: int,
-    control: Control,
+    grey: Bytes, background: Background, strength: float, seed: int, control: Control
 ) -> tuple[Bytes, float]:
     """Give the levels, and the noise over the gap between the tones."""
-    ink, depth = guess, background.depth
+    ink, depth = _first_guess(grey, background, control), background.depth
     for _ in range(3 if grey.size < TRAINING_PIXELS else 2):
         depth, noise = _refit(grey, ink, depth, background, control)
         ink = _guess_again(grey, ink, depth, background, control)
@@ -70,12 +65,24 @@ def learn_gaussian(
         found = levels_for(np.where(guessed, np.float32(FLAT_LOG_ODDS), np.float32(-FLAT_LOG_ODDS)))
         places = places_of(_is_near_edge(guessed), MARGIN - 1)
         log_odds = network.predict(_planes(tone, noise), places, views) + own.reshape(-1)[places]
-        log_odds = without_pull(log_odds, found, places, ALREADY_HEARD * beta)
+        log_odds = without_pull(log_odds, found, places, ALREADY_HEARD * BETA)
         found.reshape(-1)[places] = levels_for(log_odds)
         levels[tile] = without_margin(found, MARGIN)
 
     control.map(fill, tiles(grey.shape))
     return levels, round(noise, 4)
+
+
+def _first_guess(grey: Bytes, background: Background, control: Control) -> Bits:
+    ink, cut = np.empty(grey.shape, np.bool_), background.even_cut
+    assert cut is not None
+
+    def fill(tile: Tile) -> None:
+        smooth = background.smoothed(with_margin(grey, tile, MARGIN, mirror=True))
+        ink[tile] = without_margin(smooth, MARGIN) <= np.float32(cut - 1 / 8)
+
+    control.map(fill, tiles(grey.shape))
+    return ink
 
 
 def _refit(

@@ -11,11 +11,11 @@ from ..model import Model
 from .field import EVEN, levels_for, with_levels
 
 
-def protected(model: Model, masks: Masks, observed: Bits) -> Model:
-    if masks.protect is None:
+def pinned(model: Model, where: Bits | None, ink: Bits) -> Model:
+    """The marked pixels can only be as they are in `ink`."""
+    if where is None:
         return model
-    model = model.with_field(masks.protect & observed, math.inf)
-    return model.with_field(masks.protect & ~observed, -math.inf)
+    return model.with_field(where & ink, math.inf).with_field(where & ~ink, -math.inf)
 
 
 def with_empty_gaps(model: Model, masks: Masks) -> Model:

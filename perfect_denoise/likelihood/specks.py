@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bits, Bytes, count_true
+from ..arrays import Bits, Bytes, bands, count_true
 from ..control import Control
 from ..imageops.blocks import BLOCK, count_by_block, share_nearby, sum_nearby
 from ..imageops.components import Components
 from ..imageops.repeats import SIDE, Shapes, covered_by, repeated
 from ..imageops.windows import Tile, ink_with_margin, places_of, tiles, with_margin, without_margin
 from ..networks.speck_network import PIXELS_A_THREAD, judge
-from .field import EVEN, LOG_ODDS, TOP_LEVEL, levels_for, without_pull
+from .field import EVEN, levels_for, uncoupled
 from .speck_odds import SpeckOdds
 
 BETA = 0.25
@@ -50,7 +50,8 @@ def speck_beliefs(
     ink: Bits, beta: float, strength: float, *, forced: bool, seed: int, control: Control
 ) -> list[Belief]:
     """Specks only add ink, so each colour is judged against the other as its paper. Unless
-    `forced`, tiny objects with no page round them are not judged."""
+    `forced`, tiny objects with no page round them are not judged, and a page with no dirt gets no
+    beliefs."""
     control = control.at_most(1 + 2 * ink.size // PIXELS_A_THREAD)
     black = count_true(ink) / ink.size
     scarcer, beliefs = black <= 0.5, []
@@ -65,8 +66,15 @@ def speck_beliefs(
             odds = SpeckOdds(ink, colour, judgement, seed, control)
             levels = _favoured_levels(ink, colour, odds, strength, control)
             del odds, judgement
-            beliefs.append(_without_pull(ink, colour, levels, beta, control))
-    return beliefs
+            rejected = sum(
+                count_true((levels[rows] < EVEN) & (ink[rows] == colour))
+                for rows in bands(ink.shape)
+            )
+            beliefs.append(Belief(colour, levels, rejected))
+    if not forced and not any(belief.rejected for belief in beliefs):
+        return []
+    pull = ALREADY_HEARD * beta
+    return [belief._replace(levels=uncoupled(belief.levels, pull, control)) for belief in beliefs]
 
 
 def _is_sheet(ink: Bits, colour: bool) -> bool:
@@ -109,20 +117,3 @@ def _favoured_levels(
     if glyphs := repeated(control.map(believe, tiles(ink.shape)), GLYPH_COPIES, GLYPH_SHARE):
         control.map(keep_glyphs, tiles(ink.shape, 1 << 20))
     return levels
-
-
-def _without_pull(
-    ink: Bits, colour: bool, believed: Bytes, beta: float, control: Control
-) -> Belief:
-    result = np.empty_like(believed)
-
-    def uncouple(tile: Tile) -> int:
-        levels = with_margin(believed, tile, 1)
-        places = places_of((levels > 0) & (levels < TOP_LEVEL), 1)
-        log_odds = LOG_ODDS.take(levels.reshape(-1)[places])
-        log_odds = without_pull(log_odds, levels, places, ALREADY_HEARD * beta)
-        levels.reshape(-1)[places] = levels_for(log_odds)
-        result[tile] = without_margin(levels, 1)
-        return count_true((believed[tile] < EVEN) & (ink[tile] == colour))
-
-    return Belief(colour, result, sum(control.map(uncouple, tiles(ink.shape))))

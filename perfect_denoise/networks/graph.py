@@ -11,9 +11,10 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..arrays import Bits, Bytes, Floats, Places
-from ..imageops.blocks import BLOCK
+from ..imageops.blocks import BLOCK, by_cell, enlarged
 from ..imageops.components import Components
-from .features import features_of
+from .integers import Groups
+from .speck_features import features_of
 
 # The finest cell is 2x2, and sees the PATCH x PATCH pixels round it. The coarsest is a block.
 SCALES, PATCH = 5, 8
@@ -25,18 +26,6 @@ class Scale(NamedTuple):
     children: Places
     # By finer cell: its place in `children`, flattened.
     slots: Places
-
-
-class Groups(NamedTuple):
-    """`numbers` gives each member's group, from 0 to below `total`."""
-
-    numbers: Places
-    total: int
-
-    @classmethod
-    def of(cls, keys: np.ndarray) -> Self:
-        distinct, numbers = np.unique(keys, return_inverse=True)
-        return cls(numbers.astype(np.int32), len(distinct))
 
 
 @dataclass(frozen=True)
@@ -58,8 +47,6 @@ class Graph:
         """The sides of `ink` are multiples of BLOCK. Only the marked blocks get cells."""
         components, cells = Components(ink), _cells(ink, blocks)
         rows, columns = (at.astype(np.int32) for at in np.nonzero(cells))
-        padded = np.pad(ink, PATCH // 2 - 1)
-        patches = sliding_window_view(padded, (PATCH, PATCH))[2 * rows, 2 * columns]
 
         y, x = np.divmod(components.places, ink.shape[1])
         owners = np.empty(cells.shape, np.int32)
@@ -69,12 +56,12 @@ class Graph:
         renumbered = np.append(np.where(is_seen, is_seen.cumsum() - 1, -1), -1).astype(np.int32)
         found = features_of(components)
         values, links, kin = found.values[is_seen], found.links[is_seen], found.kin[is_seen]
-        hidden = _quartered(found.hidden)[rows, :, columns].reshape(-1, 4)
+        hidden = found.hidden.take(_pixels(rows, columns, ink.shape[1]))
         return cls(
             _scales(cells),
             rows,
             columns,
-            np.concatenate([patches.reshape(-1, PATCH**2), hidden], 1),
+            np.concatenate([_patches(ink, rows, columns), hidden], 1),
             Groups(renumbered[owners], len(values)),
             values,
             Groups.of(kin),
@@ -83,28 +70,33 @@ class Graph:
 
     def at_cells(self, plane: np.ndarray) -> np.ndarray:
         """The four pixels of each finest cell, in a line."""
-        return _quartered(plane)[self.rows, :, self.columns].reshape(-1, 4)
+        return plane.take(_pixels(self.rows, self.columns, plane.shape[1]))
 
     def put_cells(self, plane: np.ndarray, values: np.ndarray) -> None:
-        _quartered(plane)[self.rows, :, self.columns] = values.reshape(-1, 2, 2)
+        plane.put(_pixels(self.rows, self.columns, plane.shape[1]), values)
 
 
-def _quartered(plane: np.ndarray) -> np.ndarray:
-    return plane.reshape(plane.shape[0] // 2, 2, plane.shape[1] // 2, 2)
+def _pixels(rows: Places, columns: Places, width: int) -> np.ndarray:
+    """The flat places of each cell's four pixels."""
+    first = 2 * (rows.astype(np.intp) * width + columns)
+    return np.stack([first + step for step in (0, 1, width, width + 1)], 1)
 
 
-def _halved(plane: np.ndarray, join: np.ufunc) -> np.ndarray:
-    pairs = join(plane[::2], plane[1::2])
-    return join(pairs[:, ::2], pairs[:, 1::2])
+def _patches(ink: Bytes, rows: Places, columns: Places) -> Bytes:
+    """Each row of a patch is fetched as one word."""
+    padded = np.pad(ink, PATCH // 2 - 1)
+    words = sliding_window_view(padded.reshape(-1), PATCH).view(np.uint64)[:, 0]
+    first, width = 2 * (rows.astype(np.intp) * padded.shape[1] + columns), padded.shape[1]
+    return np.stack([words[first + row * width] for row in range(PATCH)], 1).view(np.uint8)
 
 
 def _cells(ink: Bytes, blocks: Bits) -> Bits:
     """Cells deep in solid ink are left out, since nothing there is in doubt."""
-    solid = np.pad(_halved(ink, np.bitwise_and), 1)
+    solid = np.pad(by_cell(ink, 2, np.bitwise_and), 1)
     solid = solid[:-2] & solid[1:-1] & solid[2:]
     solid = solid[:, :-2] & solid[:, 1:-1] & solid[:, 2:]
-    wanted = blocks.repeat(BLOCK // 2, 1).repeat(BLOCK // 2, 0)
-    return (_halved(ink, np.bitwise_or) > solid) & wanted
+    wanted = enlarged(blocks, BLOCK // 2)
+    return (by_cell(ink, 2, np.bitwise_or) > solid) & wanted
 
 
 def _scales(cells: Bits) -> list[Scale]:
@@ -121,7 +113,7 @@ def _scales(cells: Bits) -> list[Scale]:
             slots[children.ravel()[filled]] = filled
         scales.append(Scale(_windows(numbers, rows, columns, 3), children, slots))
         if len(scales) < SCALES:
-            cells, finer = _halved(cells, np.bitwise_or), numbers
+            cells, finer = by_cell(cells, 2, np.bitwise_or), numbers
     return scales
 
 

@@ -4,20 +4,38 @@ import hashlib
 from functools import cache
 from io import BytesIO
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Floats, Places
 from ._layer import group_means, run_layer
-from .graph import Groups
 
 Fixed = NDArray[np.int16]
 
 SPECK_WEIGHTS = Path(__file__).with_name("specks.npz")
+GREY_WEIGHTS = Path(__file__).with_name("grey.npz")
 # The fixed-point value of 1.
 ONE = 128
+
+
+def rough_log2(values: NDArray[Any]) -> NDArray[Any]:
+    """Exact at powers of two and linear between, so that no library's rounding enters."""
+    fraction, exponent = np.frexp(np.asarray(values, np.float64))
+    return exponent + 2 * fraction - 2
+
+
+class Groups(NamedTuple):
+    """`numbers` gives each member's group, from 0 to below `total`."""
+
+    numbers: Places
+    total: int
+
+    @classmethod
+    def of(cls, keys: np.ndarray) -> Self:
+        distinct, numbers = np.unique(keys, return_inverse=True)
+        return cls(numbers.astype(np.int32), len(distinct))
 
 
 class Layer(NamedTuple):

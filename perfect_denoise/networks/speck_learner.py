@@ -24,7 +24,7 @@ from ..imageops.windows import (
     without_margin,
 )
 from ..seeds import Randomness, Stream
-from .features import rough_log2
+from .integers import rough_log2
 from .perceptron import InputOffset, Perceptron
 from .training_set import TrainingSet, mixed_examples
 

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from ..arrays import Bits, count_true
 from ..control import Control
-from ..imageops.blocks import BLOCK, count_by_block
-from ..imageops.windows import Tile, ink_with_margin
+from ..imageops.blocks import BLOCK, count_by_block, enlarged
+from ..imageops.windows import Tile, extent_of, ink_with_margin, moved, scaled
 from .graph import Graph
 from .integers import ONE, SPECK_WEIGHTS, IntegerArithmetic, load_weights
-from .unet import DOCUMENT, LARGE, SMALL, run_unet
+from .speck_unet import DOCUMENT, LARGE, SMALL, run_unet
 
 # In blocks. The network hears little from further off.
 MARGIN = 3
@@ -44,13 +44,13 @@ def judge(ink: Bits, colour: bool, wanted: Bits, control: Control) -> Judgement:
     large, small = (np.full(ink.shape, value, np.int8) for value in (SURE, -SURE))
 
     def judge_tile(blocks: Tile) -> tuple[int, int, int]:
-        rows, columns = (slice(BLOCK * part.start, BLOCK * part.stop) for part in blocks)
+        rows, columns = scaled(blocks, BLOCK)
         plane = ink_with_margin(ink, (rows, columns), BLOCK * MARGIN, inverted=not colour)
         graph = Graph.of(plane, np.ones(np.floor_divide(plane.shape, BLOCK), np.bool_))
         output = run_unet(graph, arithmetic)
         height, width = large[rows, columns].shape
         inner = np.s_[BLOCK * MARGIN :, BLOCK * MARGIN :]
-        asked = wanted[blocks].repeat(BLOCK, 1).repeat(BLOCK, 0)[:height, :width]
+        asked = enlarged(wanted[blocks], BLOCK)[:height, :width]
         for page, which, usual in ((large, LARGE, SURE), (small, SMALL, -SURE)):
             found = np.full(plane.shape, usual, np.int8)
             steps = (output[:, which] + int(ONE * STEP / 2)) // int(ONE * STEP)
@@ -74,11 +74,8 @@ def _tiles(counts: NDArray[np.int32], wanted: Bits, blocks: Tile, most_ink: int)
     inked = wanted[blocks] & (counts[blocks] > 0)
     if not inked.any():
         return
-    used = np.flatnonzero(inked.any(1)), np.flatnonzero(inked.any(0))
-    spans = [
-        (p.start + int(u[0]), p.start + int(u[-1]) + 1) for p, u in zip(blocks, used, strict=True)
-    ]
-    tile = [slice(*span) for span in spans]
+    tile = list(moved(extent_of(inked), *(part.start for part in blocks)))
+    spans = [(part.start, part.stop) for part in tile]
     sides = [stop - start for start, stop in spans]
     ink = counts[tuple(slice(max(0, start - MARGIN), stop + MARGIN) for start, stop in spans)].sum()
     padded = (sides[0] + 2 * MARGIN) * (sides[1] + 2 * MARGIN)

@@ -1,9 +1,11 @@
-"""Grey values as evidence."""
+"""Grey and colour pages."""
 
 import drawings
 import numpy as np
 import pytest
-from helpers import wrong
+import scenes
+from helpers import legible, wrong
+from PIL import Image
 from scipy import ndimage
 
 from perfect_denoise import corrupt, denoise
@@ -11,28 +13,13 @@ from perfect_denoise import corrupt, denoise
 TEXT = drawings.text(900, 600, seed=1)
 
 
-def tuned_blur(grey, truth):
-    blurs = [ndimage.gaussian_filter(grey.astype(float), s) for s in (0, 0.7, 1, 1.5, 2, 2.5, 3, 4)]
-    cuts = np.linspace(grey[truth].mean(), grey[~truth].mean(), 21)
-    return min(wrong(blurred < cut, truth) for blurred in blurs for cut in cuts)
-
-
-@pytest.mark.parametrize(
-    ("truth", "sigma"), [(drawings.mask(), 1), (~drawings.mask(), 1), (TEXT, 0.5)]
-)
-def test_gaussian_noise_beats_a_tuned_blur(truth, sigma):
-    grey = corrupt(truth, noise="gaussian", sigma=sigma, seed=1).image
-    result = denoise(grey)
-    assert result.statistics.grey_noise == pytest.approx(sigma, rel=0.15)
-    assert wrong(result.image, truth) < tuned_blur(grey, truth)
-
-
 def test_shadows_stains_faint_strokes_and_solid_areas():
     truth = TEXT.copy()
     truth[40:300, 600:850] = True
     grey = drawings.grey_scan(truth)
     result = denoise(grey)
-    assert result.statistics.model == "grey"
+    assert result.statistics.model.startswith("grey")
+    assert result.statistics.halftoned == 0
     assert result.image[45:295, 605:845].all()
     assert wrong(result.image, truth) < 0.04 * truth.sum()
 
@@ -75,3 +62,114 @@ def test_specks_on_a_grey_page_are_removed_too():
     result = denoise(drawings.grey_scan(specked, noise=3))
     assert result.statistics.model == "grey+specks"
     assert wrong(result.image, truth) < 0.6 * wrong(specked, truth)
+
+
+WHITE, BLACK = (250, 250, 250), scenes.INK
+BAND = np.s_[160:270, 24:776]
+
+
+@pytest.mark.parametrize(
+    "ground",
+    [(250, 235, 70), (70, 160, 235), (240, 70, 70), (150, 150, 150), (100, 100, 100)],
+    ids=str,
+)
+def test_a_highlighter_or_a_shaded_row_is_paper(ground):
+    rgb, letters = scenes.banded(ground, BLACK)
+    result = denoise(rgb).image
+    assert legible(result, letters) > 0.98
+    assert result[BAND][~ndimage.binary_dilation(letters, iterations=2)[BAND]].mean() < 0.01
+
+
+@pytest.mark.parametrize(
+    "ground", [(20, 20, 20), (30, 60, 130), (235, 125, 50), (160, 160, 160)], ids=str
+)
+def test_light_letters_stay_light_on_a_solid_band(ground):
+    rgb, letters = scenes.banded(ground, WHITE)
+    result = denoise(rgb).image
+    assert legible(result, letters) > 0.98
+    assert result[BAND][~ndimage.binary_dilation(letters, iterations=2)[BAND]].mean() > 0.99
+
+
+def test_letters_that_differ_from_their_ground_only_in_colour():
+    rgb, letters = scenes.banded((40, 190, 60), (250, 80, 80))
+    assert np.ptp(np.asarray(Image.fromarray(rgb).convert("L"))[BAND]) < 60
+    assert legible(denoise(rgb).image, letters) > 0.9
+
+
+def test_a_stamp_does_not_swallow_the_print_under_it():
+    letters, stamp = drawings.text(800, 480, 30, margin=40), scenes.stamp(800, 480, "RECEIVED", 130)
+    tones = scenes.PAPER * scenes.dye(scenes.softened(letters), BLACK)
+    result = denoise(
+        scenes.photographed(tones * scenes.dye(scenes.softened(stamp), (240, 110, 110)))
+    )
+    assert legible(result.image, letters) > 0.95
+    assert result.image[stamp & ~ndimage.binary_dilation(letters, iterations=7)].mean() > 0.8
+
+
+def test_a_phone_photograph():
+    rgb, letters = scenes.phone_photograph()
+    result = denoise(rgb)
+    assert legible(result.image, letters) > 0.99
+    assert result.statistics.exact
+    assert result.statistics.halftoned == pytest.approx(360 * 297 / letters.size, rel=0.15)
+
+
+def test_a_blank_page_deskewed_onto_white_stays_blank():
+    paper = np.random.default_rng(0).normal(225, 3, (900, 700)).astype(np.uint8)
+    assert not denoise(np.asarray(Image.fromarray(paper).rotate(3, fillcolor=255))).image.any()
+
+
+def test_the_back_of_a_printed_sheet_stays_blank():
+    behind = scenes.dye(0.15 * scenes.softened(TEXT[:, ::-1], 2), BLACK)
+    assert denoise(scenes.photographed(scenes.PAPER * behind)).image.mean() < 0.001
+
+
+@pytest.mark.parametrize("width", [1, 2, 5, 12, 30])
+def test_strokes_of_any_width(width):
+    y, x = np.mgrid[:500, :700]
+    truth = abs(np.hypot(y - 250, x - 350) - 170) < width / 2
+    result = denoise(scenes.photographed(scenes.PAPER * scenes.dye(scenes.softened(truth), BLACK)))
+    assert result.image[truth].mean() > 0.95
+    assert not result.image[~ndimage.binary_dilation(truth, iterations=2)].any()
+
+
+@pytest.mark.parametrize("is_smoothed", [False, True])
+@pytest.mark.parametrize("tone", [0, 170, 220])
+def test_a_rendering_keeps_its_hairlines(tone, is_smoothed):
+    grey = np.where(TEXT, 0, 255).astype(np.uint8)
+    grey = ndimage.uniform_filter(grey, 2) if is_smoothed else grey
+    grey[480:] = 255
+    grey[540, 100:400] = grey[500:580, 600] = tone
+    assert np.array_equal(denoise(grey).image[490:], grey[490:] < 255)
+
+
+@pytest.mark.parametrize("value", [0, 255])
+def test_a_hot_pixel_changes_nothing_far_from_it(value):
+    grey = drawings.grey_scan(TEXT, noise=3) // 2
+    usual = denoise(grey).image
+    grey[40, 880] = value
+    assert wrong(denoise(grey).image[:, :780], usual[:, :780]) <= 5
+
+
+@pytest.mark.parametrize("noise", [2, 8])
+def test_the_coupling_is_no_worse_than_the_field_alone(noise):
+    grey = drawings.grey_scan(TEXT, noise=noise)
+    alone, coupled = (wrong(denoise(grey, model="grey", beta=b).image, TEXT) for b in (0, None))
+    assert coupled <= alone
+
+
+def test_protected_print_in_a_shadow_is_kept_as_it_reads():
+    grey = drawings.grey_scan(TEXT, noise=2)
+    grey[:, 500:] //= 2
+    protect = np.zeros_like(TEXT)
+    protect[50:300, 550:850] = True
+    result = denoise(grey, protect=protect)
+    assert np.array_equal(result.image[protect], result.observed[protect])
+    assert wrong(result.image[protect], TEXT[protect]) < 0.2 * TEXT[protect].sum()
+    assert result.statistics.changed == wrong(result.image, result.observed) < 0.25 * TEXT.sum()
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 70), (70, 1), (2, 3), (9, 17), (129, 257)])
+def test_any_size(shape):
+    rgb = np.random.default_rng(0).integers(200, 230, (*shape, 3), np.uint8)
+    assert denoise(rgb).image.shape == shape

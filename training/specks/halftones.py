@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from .canvas import SIDE
-from .chance import Chance, Plane, blur
+from ..canvas import SIDE
+from ..chance import Chance, Plane, blur
 
 SHAPE = SIDE, SIDE
 

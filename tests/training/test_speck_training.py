@@ -1,6 +1,4 @@
-"""A tiny training, from drawing pages to running the exported weights."""
-
-import math
+"""A tiny training of the speck network, from drawing pages to running the exported weights."""
 
 import numpy as np
 import pytest
@@ -9,20 +7,20 @@ from torch.nn import functional
 
 from perfect_denoise.networks.graph import Graph
 from perfect_denoise.networks.integers import ONE, SPECK_WEIGHTS, IntegerArithmetic, load_weights
-from perfect_denoise.networks.unet import SMALL, run_unet
+from perfect_denoise.networks.speck_unet import run_unet
 from training.canvas import Canvas
 from training.chance import Chance
-from training.dirt import draw_dirt
-from training.examples import example_of
-from training.export import export, restore
-from training.floats import FloatArithmetic
-from training.loss import SMALL_WEIGHT, loss_of
-from training.pages import PANELS, draw_page
+from training.parameters import Parameters
+from training.specks.course import COURSE, loss_of
+from training.specks.dirt import draw_dirt
+from training.specks.examples import example_of
+from training.specks.floats import FloatArithmetic
+from training.specks.pages import PANELS, draw_page
 from training.train import train
 
 
 def fresh(seed, steps, threads):
-    train(network := FloatArithmetic(), seed, steps, 0.004, threads, lambda: None)
+    train(COURSE, network := Parameters(), seed, steps, 0.004, threads, lambda: None)
     return network
 
 
@@ -49,9 +47,11 @@ def test_every_panel_draws_something(panel, size):
 def test_the_sparse_convolution_and_its_gradient_are_the_dense_ones():
     torch.manual_seed(0)
     ink = np.random.default_rng(0).random((32, 64)) < 0.1
-    graph, network = Graph.of(ink.view(np.uint8), np.ones((1, 2), bool)), FloatArithmetic()
+    graph, network = Graph.of(ink.view(np.uint8), np.ones((1, 2), bool)), Parameters()
     values = torch.randn(len(graph.rows), 3, requires_grad=True)
-    sparse = network.layer("only", 5, values, graph.scales[0].neighbours, rectified=False)
+    sparse = FloatArithmetic(network).layer(
+        "only", 5, values, graph.scales[0].neighbours, rectified=False
+    )
     weight, grid = network.weights["only"], torch.zeros(16, 32, 3)
     grid[graph.rows, graph.columns] = values
     kernel = weight.view(3, 3, 3, 5).permute(3, 2, 0, 1)
@@ -66,7 +66,7 @@ def test_training_lowers_the_loss_on_other_pages(trained, unseen):
     torch.manual_seed(1)  # the weights that the training began with
     before, after = (
         sum(loss_of(network, example).item() for example in unseen)
-        for network in (FloatArithmetic(), trained)
+        for network in (Parameters(), trained)
     )
     assert after < 0.8 * before
 
@@ -77,16 +77,16 @@ def test_a_seed_gives_the_same_weights_on_any_number_of_threads():
 
 
 def test_the_package_computes_what_was_trained(tmp_path, trained, unseen):
-    export(trained, tmp_path / "tiny.npz")
+    trained.export(tmp_path / "tiny.npz")
     weights, graph = load_weights(tmp_path / "tiny.npz"), unseen[0].graph
     assert weights.layers.keys() == load_weights(SPECK_WEIGHTS).layers.keys()
-    expected = run_unet(graph, trained).detach().numpy()
-    expected[:, SMALL] -= math.log(SMALL_WEIGHT)
+    expected = run_unet(graph, FloatArithmetic(trained)).detach().numpy()
     found = run_unet(graph, IntegerArithmetic(weights, 0)) / ONE
     assert abs(found - expected).mean() < 0.02 * abs(expected).mean()
 
 
 def test_training_can_go_on_from_exported_weights(tmp_path, trained, unseen):
-    export(trained, tmp_path / "tiny.npz")
-    before, after = (loss_of(net, unseen[0]) for net in (trained, restore(tmp_path / "tiny.npz")))
+    trained.export(tmp_path / "tiny.npz")
+    (restored := Parameters()).restore(tmp_path / "tiny.npz")
+    before, after = (loss_of(net, unseen[0]) for net in (trained, restored))
     assert after.item() == pytest.approx(before.item(), rel=0.03)

@@ -9,7 +9,8 @@ from typing import Any, Protocol
 import numpy as np
 
 from ..arrays import Places
-from .graph import Graph, Groups
+from .graph import Graph
+from .integers import Groups
 
 WIDTHS = (32, 48, 64, 80, 80)
 CONVOLUTIONS_DOWN = (0, 1, 2, 2, 2)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from . import artwork, lettering
-from .canvas import SIDE, Canvas
-from .chance import Chance, Plane, blur
+from .. import artwork, lettering
+from ..canvas import SIDE, Canvas
+from ..chance import Chance, Plane, blur
 from .halftones import halftone
 
 Drawing = Callable[[Canvas], None]

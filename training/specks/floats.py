@@ -8,7 +8,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from perfect_denoise.arrays import Places
-from perfect_denoise.networks.graph import Groups
+from perfect_denoise.networks.integers import Groups
+
+from ..parameters import Parameters
 
 # Gathered lines of this many cells stay in the cache.
 CHUNK = 512
@@ -64,11 +66,8 @@ def _summed(values: Tensor, lines: Tensor, count: int) -> Tensor:
 
 
 class FloatArithmetic:
-    """A layer's weights are made when it is first run."""
-
-    def __init__(self) -> None:
-        self.weights: dict[str, Tensor] = {}
-        self.biases: dict[str, Tensor] = {}
+    def __init__(self, parameters: Parameters) -> None:
+        self._parameters = parameters
 
     def of(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array.astype(np.float32))
@@ -84,18 +83,15 @@ class FloatArithmetic:
         rectified: bool = True,
     ) -> Tensor:
         taps = 1 if table is None else table.shape[1]
-        if name not in self.weights:
-            inputs, gain = taps * values.shape[1], 1.2 if onto is None and rectified else 0.6
-            self.weights[name] = (torch.randn(inputs, width) * gain / inputs**0.5).requires_grad_()
-            self.biases[name] = torch.zeros(width, requires_grad=True)
-        weight = self.weights[name]
+        is_alone = onto is None and rectified
+        weight = self._parameters.weight(name, taps * values.shape[1], width, is_alone=is_alone)
         if table is None:
             total = values @ weight
         elif taps == 9:
             total = _Convolution.apply(values, weight, torch.from_numpy(table + 1))  # type: ignore[no-untyped-call]
         else:
             total = self.take(_padded(values), table.ravel() + 1).view(len(table), -1) @ weight
-        total += self.biases[name]
+        total += self._parameters.biases[name]
         if onto is not None:
             total += onto
         return total.relu_() if rectified else total

@@ -9,8 +9,8 @@ from perfect_denoise.imageops.blocks import BLOCK
 from perfect_denoise.imageops.components import Components
 from perfect_denoise.networks.graph import Graph
 
-from .canvas import SIDE
-from .chance import Chance, Plane, blur
+from ..canvas import SIDE
+from ..chance import Chance, Plane, blur
 from .pages import Page
 
 DIRT, LARGE_MARK, SMALL_MARK = range(3)

@@ -5,8 +5,8 @@ import numpy as np
 
 from perfect_denoise.imageops.components import Components
 
-from .canvas import SIDE
-from .chance import Chance, Plane, blur
+from ..canvas import SIDE
+from ..chance import Chance, Plane, blur
 
 SHAPE = SIDE, SIDE
 

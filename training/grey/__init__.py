@@ -1,0 +1,1 @@
+"""Grey and colour pages, and the loss for the network that reads them."""

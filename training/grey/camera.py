@@ -1,0 +1,104 @@
+"""From a sheet to a file: what lies round it, the light, the lens, the sensor and JPEG."""
+
+import cv2
+import numpy as np
+
+from ..chance import Plane, blur
+from .sheet import Sheet, any_colour, colour
+
+
+def surround(sheet: Sheet) -> None:
+    """A desk, a scanner's lid, or the fill left by deskewing. It counts as paper."""
+    chance, tilt = sheet.chance, sheet.chance.normal(sheet.chance.pick([0.01, 0.04, 0.1]))
+    dark, white = colour(0.1, chance.between(0, 0.3), chance.scale(0.02, 0.3)), colour(0, 0, 1)
+    tint = chance.pick([dark, dark, dark, white, white, any_colour(chance, 0.2) * 0.8])
+    beyond, width = np.full(sheet.shape, -1e3, np.float32), chance.scale(8, 170)
+    worn = chance.pick([1, chance.scale(10, 100)])
+    for side in chance.rng.permutation(4)[: chance.pick([1, 1, 2, 3, 4])].tolist():
+        inset = sheet.shape[1 - side % 2] / 2 - width * chance.between(0.4, 1.6)
+        past = sheet.slope(side * np.pi / 2 + tilt + chance.normal(0.01)) - inset
+        beyond = np.maximum(beyond, past) + (worn - abs(beyond - past)).clip(0) ** 2 / (4 * worn)
+    beyond += chance.pick([0, chance.scale(0.3, 5)]) * sheet.noise(chance.scale(4, 60))
+    # Writing stops short of the edge.
+    margin = chance.scale(6, 90)
+    edge = (beyond + margin).clip(0, 1)
+    sheet.paint(edge, sheet.paper)
+    for plane in (sheet.black, sheet.picture, sheet.free):
+        plane &= edge < 0.5
+    if tint is not white and chance.of(0.6):
+        # Handled edges are grimy, and a book shows the leaves below.
+        grime = (1 + beyond / margin).clip(0, 1) ** 2 * (1 + 0.4 * sheet.noise(chance.scale(2, 20)))
+        leaves = np.sin(beyond / chance.scale(0.8, 4) + 2 * sheet.noise(50)) * chance.pick([0, 0.5])
+        sheet.dye(
+            (grime * (1 + leaves)).clip(0, 1.5), colour(0.09, 0.2, chance.between(0.45, 0.95))
+        )
+    if tint is not white:
+        across, down = (chance.pick([1, chance.scale(1, 40)]) for _ in range(2))
+        tint = tint * (1 + chance.scale(0.01, 0.2) * sheet.noise(across, down))
+    sheet.paint((beyond / chance.pick([1, 1, chance.scale(1, 10)])).clip(0, 1), tint)
+
+
+def shadow(sheet: Sheet) -> None:
+    """Of a hand or a phone, or in the gutter of a book."""
+    chance = sheet.chance
+    heading = chance.pick([0, chance.between(0, 7)])
+    if chance.of(0.3):
+        inside = 50 * (sheet.noise(chance.scale(50, 160)) - chance.between(0, 1))
+    else:
+        corners = [
+            heading + turn * np.pi / 2 for turn in chance.rng.permutation(4)[: chance.whole(1, 4)]
+        ]
+        inside = np.minimum.reduce([sheet.slope(way) + chance.between(-60, 260) for way in corners])
+    depth = chance.between(0.15, 0.75) if sheet.faintest > 0.2 else chance.between(0.1, 0.4)
+    amount = (inside / chance.scale(4, 120) + 0.5).clip(0, 1)
+    sheet.dye(
+        amount * amount * (3 - 2 * amount),
+        colour(chance.pick([0.1, 0.6]), chance.between(0, 0.15), 1 - depth),
+    )
+    sheet.faintest *= 1 - depth
+
+
+def light(sheet: Sheet) -> None:
+    chance = sheet.chance
+    level, uneven = chance.between(0.55, 1), chance.scale(0.02, 0.2)
+    lit = (1 + uneven * sheet.noise(chance.scale(120, 400))).clip(0.4, 1.15)
+    sheet.tones *= lit * colour(chance.pick([0.1, 0.6]), chance.between(0, 0.2), level)
+    sheet.faintest *= level * (1 - uneven)
+
+
+def captured(sheet: Sheet, *, is_rendered: bool) -> Plane:
+    """Rows by columns by red, green and blue bytes."""
+    chance, planes = sheet.chance, list(sheet.tones)
+    if not is_rendered:
+        stretch = chance.pick([1, 1, chance.scale(0.7, 1.4)])
+        planes = [
+            blur(plane, sheet.softness * stretch, sheet.softness / stretch) for plane in planes
+        ]
+        if chance.of(0.2):
+            amount, reach = chance.between(0.3, 1.2), chance.between(1, 2.5)
+            planes = [cv2.addWeighted(p, 1 + amount, blur(p, reach), -amount, 0) for p in planes]
+        if chance.of(0.08):
+            planes[0] = cv2.addWeighted(
+                planes[0], 0.5, np.roll(planes[0], 1, chance.whole(0, 1)), 0.5, 0
+            )
+        noise = min(chance.scale(0.002, 0.05), sheet.faintest * chance.between(0.05, 0.22))
+        if chance.of(0.05) and sheet.size > 25:
+            noise = min(0.2, sheet.faintest * chance.between(0.2, 0.6))
+        shared = noise * sheet.noise(chance.pick([0.3, 0.3, chance.between(0.4, 0.9)]))
+        planes = [plane + shared for plane in planes]
+        if chance.of(0.4):
+            blotches = noise * chance.between(0.3, 1) * sheet.noise(chance.scale(0.5, 4))
+            planes = [planes[0] + blotches, planes[1], planes[2] + blotches[::-1]]
+    # Scanners often push the paper to pure white.
+    gain = 1 / sheet.paper.max() + chance.between(-0.02, 0.2) * sheet.faintest
+    is_levelled = not is_rendered and sheet.paper.min() > 0.75 and chance.of(0.2)
+    image = cv2.convertScaleAbs(
+        np.maximum(cv2.merge(planes), 0), alpha=255 * (gain if is_levelled else 1)
+    )
+    for _ in range(chance.whole(1, 40) if not is_rendered and chance.of(0.04) else 0):
+        image[chance.whole(0, len(image) - 1), chance.whole(0, image.shape[1] - 1)] = 255
+    if chance.of(0.25 if is_rendered else 0.7):
+        quality = chance.whole(25 if sheet.faintest > 0.3 and sheet.size > 18 else 60, 96)
+        packed = cv2.imencode(".jpg", image[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
+        image = np.asarray(cv2.imdecode(packed, cv2.IMREAD_COLOR))[..., ::-1]
+    return image

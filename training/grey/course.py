@@ -1,0 +1,109 @@
+"""What the grey network trains on, and what that minimises."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from perfect_denoise.networks.grey_features import CELL, EDGE_DISTANCE, pixel_features, summarise
+from perfect_denoise.networks.grey_unet import SQUARE, run_layout, run_strokes
+from perfect_denoise.networks.integers import ONE
+from perfect_denoise.tones import colour_planes
+
+from ..chance import Chance, Plane, blur
+from ..parameters import Parameters
+from ..train import Course
+from .floats import FloatGrids
+from .pages import draw_page
+
+# The layout is learned from the whole page, and the strokes from a few windows on it.
+WINDOWS, WINDOW = 5, 12
+VERDICT_WEIGHTS = torch.tensor([1.5, 0.7, 0.7])
+
+
+class Lesson(NamedTuple):
+    planes: Plane
+    summary: Plane
+    black: Plane
+    weights: Plane
+    # By square: the truth of each verdict, and the chance that a window is centred there.
+    verdicts: Plane
+    interest: Plane
+
+
+def draw_lesson(chance: Chance) -> Lesson:
+    page = draw_page(chance)
+    planes = colour_planes(page.rgb)
+    # Many scans are grey, but not if colour is all that tells the letters from their ground.
+    planes = planes[:1].copy() if chance.of(0.35) and _is_legible(planes[0], page.black) else planes
+    summary = summarise(planes)
+    if not page.is_whole:
+        summary[..., EDGE_DISTANCE] = 0
+    black, picture, free = (_by_square(plane) for plane in (page.black, page.picture, page.free))
+    is_mixed = (black > 0) & (black < 1)
+    detail = _by_square(abs(planes[0] - blur(planes[0].astype(np.float32), 3)))
+    interest = (0.12 + is_mixed + (detail / 5).clip(0, 1)) * (1 - 0.9 * free)
+    # A thin stroke has few pixels, and losing it costs as much as losing a thick one.
+    nearby = cv2.blur(page.black.astype(np.float32), (7, 7))
+    weights = np.where(page.free, 1, 10 + 16 * (abs(page.black - nearby) - 0.45).clip(0))
+    verdicts = np.stack([picture > 0.1, black > 0, black < 1], -1)
+    return Lesson(planes, summary, page.black, weights.astype(np.uint8), verdicts, interest)
+
+
+def _by_square(plane: Plane) -> Plane:
+    scale = 1 / SQUARE
+    return cv2.resize(plane.astype(np.float32), None, None, scale, scale, cv2.INTER_AREA)
+
+
+def _is_legible(grey: Plane, black: Plane) -> bool:
+    """Whether nearly every edge of the truth shows in the lightness."""
+    cross = np.ones((5, 5), np.uint8)
+    edges = cv2.morphologyEx(black.view(np.uint8), cv2.MORPH_GRADIENT, cross[:3, :3]) > 0
+    steps = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, cross)[edges]
+    return not len(steps) or float(np.mean(steps < 10)) < 0.05
+
+
+def _floats(arrays: Sequence[Plane], unit: float = 1) -> Tensor:
+    return torch.from_numpy(np.stack(arrays, dtype=np.float32)).div_(unit)
+
+
+def loss_of(parameters: Parameters, chance: Chance, lessons: Sequence[Lesson]) -> Tensor:
+    lesson = chance.pick(lessons)
+    whole = FloatGrids(parameters, is_tile=False)
+    layout, verdicts = run_layout(_floats([lesson.summary], ONE), whole)
+    rows, columns = lesson.verdicts.shape[:2]
+    surprise = functional.binary_cross_entropy_with_logits
+    of_layout = surprise(verdicts[0, ..., :3], _floats([lesson.verdicts])[0], reduction="none")
+    # Most windows would teach nothing new, so more go where the layout is wrong.
+    interest = (
+        lesson.interest * (1 + 8 * of_layout.detach().numpy()[..., 1:].sum(2).clip(0, 1))
+    ).cumsum()
+    centres = interest.searchsorted(chance.rng.random(WINDOWS) * interest[-1])
+    corners = np.stack(np.divmod(centres, columns), 1) - WINDOW // 2
+    corners = corners.clip(0, (rows - WINDOW, columns - WINDOW)).tolist()
+
+    def windows(scale: int) -> list[tuple[slice, slice]]:
+        return [
+            (slice(scale * y, scale * (y + WINDOW)), slice(scale * x, scale * (x + WINDOW)))
+            for y, x in corners
+        ]
+
+    cells, tiles = windows(SQUARE // CELL), FloatGrids(parameters, is_tile=True)
+    output = run_strokes(
+        _floats([pixel_features(lesson.planes, lesson.summary, window) for window in cells], ONE),
+        _floats([lesson.summary[window] for window in cells], ONE),
+        torch.stack([layout[0][window] for window in windows(1)]),
+        tiles,
+    )
+    odds = functional.pixel_shuffle(output[..., :4].permute(0, 3, 1, 2), 2)[:, 0]
+    black, weights = (
+        _floats([p[w] for w in windows(SQUARE)]) for p in (lesson.black, lesson.weights)
+    )
+    return surprise(odds, black, weights / 10) + (of_layout * VERDICT_WEIGHTS).mean()
+
+
+COURSE = Course({draw_lesson: 2}, 8, loss_of)

@@ -1,0 +1,150 @@
+"""Inks on a sheet: its text, what shows through from the back, notes and stamps."""
+
+import cv2
+import numpy as np
+
+from ..chance import Chance, Plane, blur
+from ..specks.dirt import draw_dirt
+from ..words import Writer
+from .sheet import Sheet, colour, grown, lightness, shape_of
+from .writing import NOTES, lettered, written
+
+
+def any_ink(chance: Chance) -> Plane:
+    """The share of each colour that it lets through."""
+    kind = chance.weighted({"black": 6, "faint": 2.5, "coloured": 2.5})
+    if kind == "coloured":
+        hue = chance.pick([0.62, 0.62, 0.58, 0, 0.35, chance.between(0, 1)]) + chance.normal(0.02)
+        return colour(hue, chance.between(0.3, 0.95), chance.between(0.45, 1))
+    depth = chance.between(0.7, 0.98) if kind == "black" else chance.scale(0.1, 0.7)
+    return colour(chance.between(0, 1), chance.between(0, 0.2) * depth, 1 - depth)
+
+
+def old_ink(chance: Chance) -> Plane:
+    depth = chance.pick([chance.between(0.55, 0.92), chance.scale(0.2, 0.8)])
+    return colour(chance.between(0.03, 0.12), chance.between(0, 0.7) * depth, 1 - depth)
+
+
+def write(sheet: Sheet, cover: Plane, ink: Plane, wear: float = 0) -> None:
+    """`wear` makes the flow of ink uneven, in grains, from stroke to stroke, and over the page."""
+    chance, size = sheet.chance, sheet.size
+    sheet.black |= sheet.strokes_of(cover)
+    least = 1.0
+    if wear:
+        flow = chance.between(0, 0.3) * sheet.noise(max(0.6, size * chance.scale(0.01, 0.05)))
+        flow += chance.between(0, 0.45) * sheet.noise(size * chance.scale(0.06, 0.5))
+        flow += chance.between(0, 0.3) * sheet.noise(size * chance.scale(1, 5))
+        cover, least = cover * (1 + wear * flow).clip(0.2, 1.5), 1 - 0.3 * wear
+    if chance.of(0.16):
+        # Ink fades or runs dry along the page, down to what can only just be read.
+        depth = max(0.1, 1 - lightness(ink))
+        end = min(1, chance.scale(0.08, 0.4) / depth)
+        ramp = sheet.slope(chance.pick([0, np.pi / 2, chance.between(0, 7)])) * chance.pick([1, -1])
+        ramp = ramp / chance.scale(30, 500) + 0.5 if chance.of(0.6) else sheet.noise(3 * size)
+        cover, least = cover * (1 - (1 - end) * ramp.clip(0, 1)), least * end
+    sheet.dye(np.minimum(cover, 1 / max(1 - ink.min(), 0.01)), ink)
+    sheet.note_contrast(least * sheet.paper * (1 - ink))
+
+
+def write_thermally(sheet: Sheet, cover: Plane) -> None:
+    """Weak elements of the head leave pale streaks down the roll."""
+    chance = sheet.chance
+    streaks = chance.noise((1, sheet.shape[1]), max(0.6, sheet.size * chance.scale(0.02, 0.2)))
+    heat = (1 + chance.between(0, 0.35) * streaks).clip(0.15, 1.1)
+    depth, strokes = chance.scale(0.15, 0.95), sheet.strokes_of(cover)
+    write(
+        sheet,
+        cover * heat,
+        colour(0.1, chance.between(0, 0.15), 1 - depth),
+        chance.between(0.4, 1.3),
+    )
+    sheet.black |= strokes
+
+
+def bleed(sheet: Sheet, cover: Plane, ink: Plane) -> None:
+    """Old ink spreads a pale halo into the paper."""
+    halo = blur(cover, sheet.size * sheet.chance.scale(0.03, 0.14))
+    sheet.dye(halo * sheet.chance.between(0.1, 0.5), ink ** np.float32([[[0.6]], [[1]], [[1.4]]]))
+
+
+def show_through(sheet: Sheet, cover: Plane, ink: Plane, most: float) -> None:
+    """Mirrored, softer than the front, and at most this share of its depth."""
+    chance, size = sheet.chance, sheet.size
+    back = np.roll(cover[:, ::-1], (chance.whole(0, 300), chance.whole(-80, 80)), (0, 1))
+    if chance.of(0.08):
+        side = min(sheet.shape)
+        back[:side, :side] = np.rot90(back[:side, :side]).copy()
+    share = chance.between(0.08, most)
+    # Beside much darker print, even sharp show-through is known by its place and its direction.
+    least = 0.4 if sheet.faintest > 0.35 and sheet.black.mean() > 0.03 else 1
+    spread = max(least * max(0.9, 1.1 * sheet.softness), size * chance.scale(0.01, 0.08))
+    back = blur(back, spread * chance.pick([1, 1, 1, 1, chance.between(1, 3)]), spread)
+    back /= max(0.4, float(back.max()))
+    if chance.of(0.6):
+        soaked = chance.between(0, 0.35) * sheet.noise(size * chance.scale(0.1, 2))
+        soaked += chance.between(0, 0.35) * sheet.noise(max(0.7, size * chance.scale(0.01, 0.06)))
+        back *= (1 + soaked).clip(0, 0.8 / share)
+    warmth = chance.pick([0, chance.between(0, 0.3)]) * np.float32([[[-1]], [[0]], [[1]]])
+    sheet.dye(back * share, ink ** (1 + warmth))
+
+
+def annotate(sheet: Sheet) -> None:
+    """Pen or pencil, which may be much fainter than the print."""
+    chance = sheet.chance
+    size = max(sheet.size, 20) * chance.scale(0.8, 1.8)
+    cover = written(chance, chance.weighted(NOTES), size, sheet.shape, chance.normal(4))
+    pencil = colour(0.6, 0.02, chance.between(0.45, 0.85))
+    write(sheet, cover, pencil if chance.of(0.4) else any_ink(chance), chance.between(0, 1))
+
+
+def highlight(sheet: Sheet) -> None:
+    """Strokes of a felt pen, along the lines of print."""
+    chance, inked = sheet.chance, sheet.black.mean(1).cumsum()
+    for _ in range(chance.whole(1, 5) if inked[-1] else 0):
+        hue = chance.pick([0.16, 0.16, 0.3, 0.92, 0.08, 0.56, 0, chance.between(0, 1)])
+        tint = colour(hue, chance.between(0.35, 0.85), chance.between(0.85, 1))
+        y, height = (
+            int(inked.searchsorted(chance.between(0, inked[-1]))),
+            sheet.size * chance.between(0.9, 1.5),
+        )
+        rows = slice(max(0, int(y - height / 2)), int(y + height / 2))
+        used = np.flatnonzero(sheet.black[rows].any(0))
+        if len(used):
+            left, right = sorted(chance.pick(used) + chance.whole(-30, 30) for _ in range(2))
+            stroke = np.zeros(sheet.shape, np.float32)
+            stroke[rows, max(0, left) : max(0, right)] = 1
+            sheet.dye(blur(stroke, chance.scale(0.4, 2)), tint)
+    sheet.faintest *= 0.75
+
+
+def soil(sheet: Sheet) -> None:
+    """Specks are as dark as print. Telling them from it is left to the speck network."""
+    dirt = np.tile(draw_dirt(sheet.chance), (2, 2))[: sheet.shape[0], : sheet.shape[1]]
+    write(sheet, dirt.astype(np.float32), colour(0, 0, sheet.chance.between(0.05, 0.3)))
+
+
+def stamp(sheet: Sheet) -> None:
+    """Where it crosses darker writing, white is left round that, so that both can be read."""
+    chance = sheet.chance
+    writer = Writer(chance, min(170, max(24, sheet.size * chance.scale(0.9, 3.5))), "en")
+    box = sheet.somewhere(writer.size * chance.between(1.4, 4), writer.size * chance.between(4, 9))
+    (height, width), cover = shape_of(box), np.zeros(sheet.shape, np.float32)
+    mark, bold = (
+        lettered(chance, writer, (height, width)),
+        1 + int(writer.size * chance.between(0, 0.1)),
+    )
+    frame = max(2, int(writer.size * chance.between(0.05, 0.16)))
+    if chance.of(0.4):
+        cv2.rectangle(mark, (frame, frame), (width - frame, height - frame), (1,), frame)
+    elif chance.of(0.4):
+        centre = width // 2, height // 2
+        cv2.ellipse(mark, centre, (centre[0] - frame, centre[1] - frame), 0, 0, 360, (1,), frame)
+    cover[box] = cv2.dilate(mark, np.ones((bold, bold), np.uint8))
+    turn = cv2.getRotationMatrix2D((box[1].start + width / 2, box[0].start), chance.normal(10), 1)
+    turned = cv2.warpAffine(cover, turn, sheet.shape[::-1])
+    hue = chance.pick([0, 0, 0.63, 0.63, 0.75, 0.38]) + chance.normal(0.02)
+    ink = colour(hue, chance.between(0.25, 0.85), chance.between(0.75, 1))
+    under, was_dark = sheet.black.copy(), sheet.faintest > 0.45
+    write(sheet, turned, ink, chance.between(0.2, 1))
+    if was_dark:
+        sheet.black &= under | ~grown(under, np.clip(0.13 * sheet.size, 2, 5))
