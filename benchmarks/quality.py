@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 import drawings
 import numpy as np
 import rivals
+import scenes
 import segno
 from drawings import Bits
 from measure import save, table, timed
@@ -68,11 +69,30 @@ def field_and_draws(pictures: dict[str, Bits]) -> Iterator[Row]:
         yield name, *errors, *dots, drawn.statistics.expected_errors / errors[1]
 
 
-def grey(text: Bits, mask: Bits) -> Iterator[Row]:
-    yield "stained text", *contest(drawings.grey_scan(text), text, rivals.FOR_GREY)[0]
+def grey_pages(text: Bits) -> Iterator[tuple[str, np.ndarray, Bits]]:
+    yield "stained text", drawings.grey_scan(text), text
+    yield "faded text with show-through", *scenes.faded(text)
+    yield "blue highlighter", *scenes.banded((70, 160, 235), scenes.INK)
+    rgb, letters = scenes.banded((235, 125, 50), (250, 250, 250))
+    letters[scenes.BAND] ^= True
+    yield "white on an orange band", rgb, letters
+
+
+def grey(text: Bits) -> Iterator[Row]:
+    for name, seen, truth in grey_pages(text):
+        field, coupled = (denoise(seen, model="grey", beta=beta).image for beta in (0, None))
+        yield (
+            name,
+            *contest(seen, truth, rivals.FOR_GREY)[0],
+            wrong(field, truth),
+            wrong(coupled, truth),
+        )
+
+
+def gaussian(text: Bits, mask: Bits) -> Iterator[Row]:
     for name, truth, sigma in (("mask", mask, 1), ("text", text, 0.5), ("text", text, 1)):
         seen = corrupt(truth, noise="gaussian", sigma=sigma, seed=1).image
-        yield f"{name}, sigma {sigma}", *contest(seen, truth, rivals.FOR_GREY)[0]
+        yield f"{name}, sigma {sigma}", *contest(seen, truth, rivals.FOR_GAUSSIAN)[0]
 
 
 def draws_needed(truth: Bits) -> Iterator[Row]:
@@ -116,7 +136,9 @@ def main() -> None:
     header = ["Page, cover", "Errors: field", "Sampler", "Dots kept: field", "Sampler"]
     header += ["`expected_errors` over true"]
     table("The speck field alone, and with the sampler", header, field_and_draws(documents))
-    table("Grey", ["Picture", ours, *rivals.FOR_GREY, "Ratio"], grey(text, mask))
+    header = ["Page", ours, *rivals.FOR_GREY, "Ratio", "Field alone", "With the sampler"]
+    table("Grey and colour", header, grey(text))
+    table("Gaussian noise", ["Picture", ours, *rivals.FOR_GAUSSIAN, "Ratio"], gaussian(text, mask))
     header = ["Model", "1 draw", "2", "4", "8", "32", "`expected_errors` at 2"]
     table("Draws needed, on text with 10% flips", header, draws_needed(text))
     if shutil.which("zbarimg"):

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from functools import partial
 
+import doxapy
 import maxflow
 import numpy as np
 from drawings import Bits
+from PIL import Image
 from scipy import ndimage
-from skimage.filters import threshold_otsu, threshold_sauvola
+from skimage.filters import threshold_otsu
 
 Rivals = dict[str, list[Callable[[np.ndarray], Bits]]]
 
@@ -50,8 +52,13 @@ def blur_and_cut(grey: np.ndarray, sigma: float, shift: float) -> Bits:
     return blurred < threshold_otsu(blurred) + shift * blurred.std()
 
 
-def sauvola(grey: np.ndarray, window: int, k: float) -> Bits:
-    return grey <= threshold_sauvola(grey, window, k)
+def doxa(image: np.ndarray, algorithm: str, **settings: float) -> Bits:
+    """A local threshold from the Doxa library, which reads only grey."""
+    grey = np.array(Image.fromarray(image).convert("L"))
+    method = doxapy.Binarization(getattr(doxapy.Binarization.Algorithms, algorithm.upper()))
+    method.initialize(grey)
+    method.to_binary(result := np.empty_like(grey), settings)
+    return result == 0
 
 
 def for_flips(rate: float) -> Rivals:
@@ -71,10 +78,18 @@ FOR_SPECKS: Rivals = {
     "graph cut": [partial(graph_cut, removing=cost, adding=99) for cost in (1.05, 1.3, 1.9)],
 }
 FOR_GREY: Rivals = {
+    name: [
+        partial(doxa, algorithm=name, window=w, k=sign * k)
+        for w in (25, 75)
+        for k in (0.1, 0.2, 0.3)
+    ]
+    for name, sign in {"Sauvola": 1, "ISauvola": 1, "Wolf": 1, "NICK": -1}.items()
+} | {"Gatos": [partial(doxa, algorithm="Gatos", glyph=glyph) for glyph in (30, 60)]}
+FOR_GAUSSIAN: Rivals = {
     "blur and cut": [
         partial(blur_and_cut, sigma=sigma, shift=shift)
         for sigma in (0, 0.7, 1, 1.5, 2, 2.5, 3)
         for shift in (-0.6, -0.3, -0.1, 0, 0.1)
     ],
-    "Sauvola": [partial(sauvola, window=w, k=k) for w in (25, 75) for k in (0.1, 0.2, 0.3)],
+    "Sauvola": FOR_GREY["Sauvola"],
 }

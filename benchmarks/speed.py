@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import drawings
+import scenes
 from drawings import Bits
 from measure import COMMAND, save, side_by_side, table, timed
 
@@ -43,6 +44,7 @@ def whole_command(page: Bits) -> Iterator[Sequence[object]]:
         "a few specks": save("few.pbm", corrupt(page, noise="specks", cover=2e-4, seed=1).image),
         "3% specks": save("specks.pbm", corrupt(page, noise="specks", seed=1).image),
         "grey scan": save("grey.pgm", drawings.grey_scan(page)),
+        "colour JPEG": save("colour.jpg", scenes.faded(page).rgb),
         "Gaussian noise": save("gaussian.pgm", corrupt(page, noise="gaussian", seed=1).image),
         "clean": save("clean.pbm", page),
     }

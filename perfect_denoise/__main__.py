@@ -15,8 +15,10 @@ def main() -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     # Imports make no garbage, and looking for it is a good part of their time.
     gc.disable()
+    from ._machine import share_one_heap
     from .cli import run
 
+    share_one_heap()
     gc.freeze()
     gc.enable()
     sys.exit(run())

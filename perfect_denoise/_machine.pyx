@@ -1,7 +1,23 @@
-"""The generator and the CPU test that the other extensions share."""
+"""The generator and the CPU test that the other extensions share, and the heap."""
 
 cdef extern from "cpu.h":
     int best_kernel()
+
+cdef extern from *:
+    """
+    #ifdef __GLIBC__
+    #include <malloc.h>
+    #define use_one_arena() mallopt(M_ARENA_MAX, 1)
+    #else
+    #define use_one_arena()
+    #endif
+    """
+    void use_one_arena()
+
+
+def share_one_heap():
+    """glibc gives each thread a heap, and what one step frees there is of no use to the next."""
+    use_one_arena()
 
 
 def fastest_kernel():

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import drawings
 import numpy as np
+import scenes
 from PIL import Image
 
 from perfect_denoise import corrupt
@@ -28,6 +29,8 @@ def main() -> None:
     save("noisy/text-specks", corrupt(pictures["text"], noise="specks", cover=0.02, seed=1).image)
     save("noisy/text-grey", drawings.grey_scan(pictures["text"], noise=3))
     save("noisy/mask-gaussian", corrupt(pictures["mask"], noise="gaussian", sigma=1, seed=1).image)
+    phone = Image.fromarray(scenes.phone_photograph().rgb)
+    phone.save(Path(__file__).parent / "noisy" / "phone.jpg", quality=80)
 
 
 if __name__ == "__main__":

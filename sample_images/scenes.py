@@ -13,6 +13,7 @@ Colour = tuple[int, int, int]
 Tones = NDArray[np.float64]
 
 PAPER, INK = (244, 242, 235), (30, 30, 35)
+BAND = np.s_[156:273, 20:780]
 
 
 class Scene(NamedTuple):
@@ -42,9 +43,18 @@ def banded(ground: Colour, letters: Colour) -> Scene:
     """Ordinary print, but for three lines on a band of colour."""
     ink = drawings.text(800, 480, 30, margin=40, seed=2)
     cover = softened(ink)
-    tones, band = PAPER * dye(cover, INK), np.s_[156:273, 20:780]
-    tones[band] = ground + cover[band] * np.subtract(letters, ground)
+    tones = PAPER * dye(cover, INK)
+    tones[BAND] = ground + cover[BAND] * np.subtract(letters, ground)
     return Scene(photographed(tones), ink)
+
+
+def faded(ink: Bits) -> Scene:
+    """Brown ink that fades down an old page, whose back shows through."""
+    strength = np.linspace(1, 0.25, len(ink))[:, None, None]
+    cover = softened(ink, 0.9) + 0.25 * softened(np.roll(ink[:, ::-1], 19, 0), 2.2)
+    return Scene(
+        photographed((225, 205, 165) * dye(strength * cover.clip(0, 1), (80, 55, 35))), ink
+    )
 
 
 def still_life(width: int, height: int) -> Tones:

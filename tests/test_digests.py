@@ -21,6 +21,7 @@ DIGESTS = {
     "noisy/line-art.png": "814fd36a902e",
     "noisy/mask-gaussian.png": "516d746333e6",
     "noisy/mask.png": "ccef6a39c74e",
+    "noisy/phone.jpg": "000000000000",
     "noisy/text-grey.png": "71c5fd20cc05",
     "noisy/text-specks.png": "ebe6022b0d68",
     "noisy/text.png": "7d289d5ff510",
@@ -28,13 +29,15 @@ DIGESTS = {
 
 
 def test_every_sample_is_pinned():
-    assert {str(path.relative_to(SAMPLES)) for path in SAMPLES.glob("*/*.png")} == DIGESTS.keys()
+    assert {
+        str(path.relative_to(SAMPLES)) for path in SAMPLES.glob("*/*.[pj][np]g")
+    } == DIGESTS.keys()
 
 
 @pytest.mark.parametrize("kernel", usable_kernels())
 @pytest.mark.parametrize("name", DIGESTS)
 def test_the_default_result(monkeypatch, name, kernel):
     monkeypatch.setenv(KERNEL_VARIABLE, kernel)
-    grey = np.asarray(Image.open(SAMPLES / name).convert("L"))
-    result = denoise(grey, threads=3 if kernel == "portable" else 1)
+    rgb = np.asarray(Image.open(SAMPLES / name).convert("RGB"))
+    result = denoise(rgb, threads=3 if kernel == "portable" else 1)
     assert hashlib.sha256(result.image.tobytes()).hexdigest()[:12] == DIGESTS[name]

@@ -15,7 +15,7 @@ class Canvas:
 
     def __init__(self, chance: Chance, size: float) -> None:
         self.chance, self.size = chance, size
-        self.cover = np.zeros((SIDE, SIDE), np.uint8)
+        self.cover: Plane = np.zeros((SIDE, SIDE), np.uint8)
 
     def text(
         self, x: float, y: float, text: str, font: ImageFont.FreeTypeFont, anchor: str = "ls"

@@ -36,7 +36,7 @@ class Chance:
     def normal(self, deviation: float) -> float:
         return float(self.rng.normal(0, deviation))
 
-    def pick(self, items: Sequence[Item]) -> Item:
+    def pick(self, items: Sequence[Item] | NDArray[Any]) -> Item:
         return items[self.whole(0, len(items) - 1)]
 
     def weighted(self, weights: Mapping[Item, float]) -> Item:

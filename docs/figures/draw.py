@@ -49,6 +49,16 @@ def before_and_after() -> None:
     contact_sheet("before-after.png", rows)
 
 
+def phone_photograph() -> None:
+    before = Image.open(SAMPLES / "noisy" / "phone.jpg")
+    sheet = Image.new("RGB", (2 * before.width + 30, before.height + 4), "grey")
+    sheet.paste(before, (2, 2))
+    sheet.paste(Image.fromarray(~denoise(np.asarray(before)).image), (before.width + 28, 2))
+    sheet.resize((1200, 1200 * sheet.height // sheet.width), Image.Resampling.LANCZOS).save(
+        HERE / "phone.jpg", quality=85
+    )
+
+
 def animation() -> None:
     noisy = HERE / "noisy.png"
     Image.fromarray(~corrupt(drawings.text(200, 150, 30), seed=1).image).save(noisy)
@@ -138,6 +148,7 @@ def coalescence_times() -> None:
 if __name__ == "__main__":
     for figure in (
         before_and_after,
+        phone_photograph,
         animation,
         forward_and_exact,
         torus_law,

@@ -18,8 +18,11 @@ Kind = Literal["plain", "clean", "flips", "grey", "gaussian"]
 
 # Fewer lone pixels than this cannot be told from the finest dust, and go with it.
 FEW_FLIPS = 2e-4
-# Past this ratio of noise to contrast, two tones in even light get the Gaussian model.
-NOISY = 0.1
+# A page is taken as two tones under Gaussian noise if that is past this many grey levels, which
+# scanners do not reach, and past this ratio to the contrast.
+LOUD, NOISY = 9, 0.1
+# Past this ratio the shipped network sees too little, however quiet the noise is.
+DROWNED = 0.7
 
 
 @dataclass(frozen=True)
@@ -46,8 +49,7 @@ def diagnose(page: Observation, options: Options, seed: int, control: Control) -
         return Diagnosis("plain", *_rates_and_phi(page.seen_ink, known, options, seed, control))
     if is_grey or options.model == "grey":
         background = estimate_background(page.grey, control)
-        is_noisy = background.even_cut is not None and background.noise_to_contrast > NOISY
-        return Diagnosis("gaussian" if is_noisy else "grey", background=background)
+        return Diagnosis("gaussian" if _is_noisy(background) else "grey", background=background)
     if options.model == "specks":
         return Diagnosis("clean")
     ink = page.guessed_ink
@@ -60,6 +62,11 @@ def diagnose(page: Observation, options: Options, seed: int, control: Control) -
     else:
         has_flips = max(rates) >= FEW_FLIPS and are_independent(ink, rates, known)
     return Diagnosis("flips", rates, phi) if has_flips else Diagnosis("clean", FlipRates(0, 0))
+
+
+def _is_noisy(background: Background) -> bool:
+    most = NOISY if background.noise > LOUD else DROWNED
+    return background.depth > 0 and background.noise_to_contrast > most
 
 
 def _rates_and_phi(

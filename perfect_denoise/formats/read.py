@@ -9,7 +9,7 @@ import re
 import shutil
 import tempfile
 import warnings
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -105,7 +105,7 @@ class Document:
         for left in reversed(range(len(self.page_pixels))):
             yield self._decode(frames, is_last=not left)
 
-    def _decode(self, frames: Iterator[Image.Image], is_last: bool) -> Page:
+    def _decode(self, frames: Generator[Image.Image, None, None], is_last: bool) -> Page:
         with _naming_the_cause():
             image = next(frames)
             turned = image.getexif() if image.format == "TIFF" else None
@@ -120,10 +120,10 @@ class Document:
                     upright = ImageOps.exif_transpose(image)
             picture = picture_of(upright)
             if is_last:
-                image.im = Image.new("1", (1, 1)).im  # frees the pixels, but leaves the file open
+                frames.close()  # lets go of the pixels, and of what the decoder holds
         return Page(picture, dpi[::-1] if dpi and orientation in (5, 6, 7, 8) else dpi)
 
-    def _frames(self) -> Iterator[Image.Image]:
+    def _frames(self) -> Generator[Image.Image, None, None]:
         if not self._head:
             raise FileError("the file is empty")
         if self._head == b"%PDF":

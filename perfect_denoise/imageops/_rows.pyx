@@ -21,7 +21,7 @@ cdef enum:
     STEPS = 8
     MEASURES = 7
 
-cdef double MOST_UNLIKE = 0.45, SLACK = 2.8, ENOUGH = 45
+cdef double MOST_UNLIKE = 0.45, SLACK = 2.8, ENOUGH = 45, DITHER = 0.03
 # The log-odds for a row, of a place where its mark is under other ink, and where it is absent.
 cdef double COVERED = 1.0, ABSENT = -4.0
 
@@ -78,11 +78,17 @@ cdef class Rows:
         cdef int mark, i
         with nogil:
             for mark in range(self.shapes.shape[0]):
-                if self.measures[mark, 0] < ENOUGH:
+                if self.measures[mark, 0] < ENOUGH and not self.is_woven_in(mark):
                     for i in range(self.partners(mark, near)):
                         if self.links[mark, 0] != near[i] != self.links[mark, 1]:
                             self.try_row(mark, near[i])
+                        if self.is_woven_in(mark):
+                            break
         return np.asarray(self.measures), np.asarray(self.links), np.asarray(self.hidden)
+
+    cdef inline bint is_woven_in(self, int mark) noexcept nogil:
+        """In a dither no row is surprising, and trying them all would take a long time."""
+        return self.shapes[mark, DENSITY] > DITHER and self.measures[mark, 1] > STEPS
 
     cdef inline int bucket(self, double position, int axis) noexcept nogil:
         return min(max(<int> position // BUCKET, 0), self.first_in_bucket.shape[axis] - 1)

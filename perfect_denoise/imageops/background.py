@@ -1,10 +1,10 @@
-"""Measures a grey page: its noise, and how far its ink stands out from that.
+"""Measures a grey page: its noise, its strokes, and how bright the paper is in each place.
 
 Light multiplies, so ink is measured by its depth: the share of the paper's brightness it takes.
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ..arrays import Bytes, Floats, count_true
 from ..control import Control
 from ..tones import otsu
+from .components import Components
 from .windows import (
     Tile,
     box_max,
@@ -31,10 +32,11 @@ CELL = 8
 MEASURED_PIXELS = 1_100_000
 # Pairs of box sizes, applied one after the other.
 BLURS = ((3, 1), (3, 3), (5, 3), (5, 5), (7, 5), (9, 7), (11, 9))
-# The brightest tone in a window of this side stands for the paper.
-WINDOW, MARGIN = 25, 43
+WIDEST_STROKE = 20
 # Variation shallower than this is noise, unless it stands far out from the rest.
 LEAST_DEPTH = 0.1
+# An area this share of the ink's depth below the paper, with sharp edges, is solid ink.
+SOLID = 0.7
 
 
 @dataclass(frozen=True)
@@ -42,9 +44,21 @@ class Background:
     blur: tuple[int, int]
     noise: float  # of one pixel, in grey levels
     paper: float  # in grey levels, where it is brightest
+    stroke: float = 4  # the width, in pixels
     depth: float = 0  # of good ink; 0 on a blank page
-    # The smoothed value that parts ink from paper everywhere, if the light is even enough.
-    even_cut: float | None = None
+    deviation: float = 0  # the deviation of the paper's own depth
+    offset: float = 0  # the depth that bare paper seems to have, since peaks of noise set its level
+    # For each cell, the paper's brightness around it, looking past solid ink.
+    surround: Fine | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def window(self) -> int:
+        """Wide enough to see paper on both sides of a stroke."""
+        return int(2.3 * self.stroke) // 2 * 2 + 3
+
+    @property
+    def margin(self) -> int:
+        return self.window + 32
 
     @property
     def noise_to_contrast(self) -> float:
@@ -67,6 +81,22 @@ class Background:
         total = box_sum(box_sum(grey.astype(np.uint16), first).astype(np.float32), second)
         return (total * np.float32(FINE / (first * second) ** 2) + np.float32(1)).astype(np.uint16)
 
+    def paper_under(self, smooth: Fine, tile: Tile) -> Floats:
+        """The paper's brightness at each pixel of a tile with its margin. Closing the picture
+        wipes out strokes, but follows stains and shadows."""
+        paper = box_min(box_max(smooth, self.window), self.window)
+        if self.surround is not None:
+            rows, columns = (
+                (np.arange(part.start - self.margin, part.stop + self.margin) // CELL).clip(
+                    0, n - 1
+                )
+                for part, n in zip(tile, self.surround.shape, strict=True)
+            )
+            around = self.surround[rows[0] : rows[-1] + 1].take(columns, 1)[rows - rows[0]]
+            is_solid = paper < around * np.float32(1 - SOLID * self.depth)
+            paper = np.where(box_max(is_solid, 5), around, paper)
+        return np.maximum(paper, 1).astype(np.float32)
+
 
 def estimate_background(grey: Bytes, control: Control) -> Background:
     background = Background(BLURS[0], _pixel_noise(excerpt(grey, MEASURED_PIXELS // 4)), 0)
@@ -76,34 +106,52 @@ def estimate_background(grey: Bytes, control: Control) -> Background:
         part = tuple(slice(side.start // CELL, -(-side.stop // CELL)) for side in tile)
         return float(np.sort((cells[part] - darkest[part]).ravel())[-20:].sum())
 
-    measured = chosen_tiles(grey.shape, MEASURED_PIXELS, contrast)
+    # On a thin strip, the margins of as many pixels would be far too large.
+    measured = chosen_tiles(grey.shape, MEASURED_PIXELS * min(*grey.shape, 64) // 64, contrast)
     blur = _best_blur(grey[measured[0]], background.noise)
     if blur != background.blur:
         background = replace(background, blur=blur)
         cells, darkest = _extremes_in_cells(grey, background, control)
     background = replace(background, paper=float(np.quantile(cells, 0.98, method="lower")) / FINE)
 
-    pieces = [
-        background.smoothed(with_margin(grey, tile, MARGIN, mirror=True)) for tile in measured
+    def pieces(so_far: Background) -> list[tuple[Tile, Fine]]:
+        return [
+            (tile, so_far.smoothed(with_margin(grey, tile, so_far.margin, mirror=True)))
+            for tile in measured
+        ]
+
+    # The brightest pixel nearby gives a first idea of the paper, good enough to size the strokes.
+    nearby = [(box_max(smooth, 25).astype(np.float32), smooth) for _, smooth in pieces(background)]
+    drops = [
+        _depths(paper, smooth, background, FINE * background.paper) for paper, smooth in nearby
     ]
-    papers = [box_max(smooth, WINDOW).astype(np.float32) for smooth in pieces]
-    depth, drop = (
-        _ink_depth([_depths(*pair, least) for pair in zip(papers, pieces, strict=True)], background)
-        for least in (1, FINE * background.paper)
-    )
+    rough = [_depths(paper, smooth, background) for paper, smooth in nearby]
+    cut, _, _, depth = _split_depths(rough, background)
     # A blank page's noise can look deep in a shadow, but not beside the brightest paper.
-    if not depth or not drop:
+    if not depth or not _split_depths(drops, background)[-1]:
         return background
-    background = replace(background, depth=depth)
-    return replace(background, even_cut=_even_cut(grey, background))
+    inks = [depths > cut for depths in rough]
+    edges = sum(count_true(np.diff(ink, axis=axis)) for ink in inks for axis in (0, 1))
+    stroke = 2.5 * sum(map(count_true, inks)) / max(edges, 1)
+    background = replace(background, stroke=min(stroke, WIDEST_STROKE), depth=depth)
+    background = replace(background, surround=_surround(cells, background))
+
+    exact = [
+        _depths(background.paper_under(s, tile), s, background) for tile, s in pieces(background)
+    ]
+    _, offset, deviation, exact_depth = _split_depths(exact, background)
+    return replace(background, depth=exact_depth or depth, deviation=deviation, offset=offset)
 
 
-def _depths(paper: Floats, smooth: Fine, least: float) -> Floats:
-    return without_margin((paper - smooth) / np.maximum(paper, max(least, 1)), MARGIN)
+def _depths(paper: Floats, smooth: Fine, background: Background, least: float = 1) -> Floats:
+    return without_margin((paper - smooth) / np.maximum(paper, max(least, 1)), background.margin)
 
 
-def _ink_depth(pieces: list[Floats], background: Background) -> float:
-    """Beyond the depth that bare paper seems to have, since peaks of noise set its level."""
+def _split_depths(
+    pieces: list[Floats], background: Background
+) -> tuple[float, float, float, float]:
+    """The depth that parts paper from ink, the paper's median and deviation, and the ink's depth
+    beyond that median."""
     steps = 2048
     counts = sum(
         np.bincount((piece.ravel() * steps).clip(0, steps).astype(np.intp), minlength=steps + 1)
@@ -131,8 +179,13 @@ def _ink_depth(pieces: list[Floats], background: Background) -> float:
             )
         )
         if counts[cut:].sum() < 10 + 5e-5 * counts.sum() * (background.relative_noise > 0.02):
-            return 0
-    return (quantile(cut, steps + 1, 0.75) - median) / steps
+            return 1, median / steps, deviation / steps, 0
+    return (
+        cut / steps,
+        median / steps,
+        deviation / steps,
+        (quantile(cut, steps + 1, 0.75) - median) / steps,
+    )
 
 
 def _pixel_noise(grey: Bytes) -> float:
@@ -168,7 +221,8 @@ def blur_of_others(values: Floats, blur: tuple[int, int]) -> Floats:
     return (total - second**2 * values) / np.float32((first**2 - 1) * second**2)
 
 
-def _even_cut(grey: Bytes, background: Background) -> float | None:
+def even_cut(grey: Bytes, background: Background) -> float | None:
+    """The smoothed value that parts ink from paper everywhere, if the light is even enough."""
     sample = with_margin(excerpt(grey, MEASURED_PIXELS), None, 10, mirror=True)
     smooth = without_margin(background.smoothed(sample), 10)
     cut, dark, light, within = otsu(np.bincount(smooth.ravel()))
@@ -195,3 +249,15 @@ def _extremes_in_cells(grey: Bytes, background: Background, control: Control) ->
 
     control.map(fill, tiles(cells.shape[1:], 4096))
     return cells
+
+
+def _surround(cells: Fine, background: Background) -> Fine:
+    """A shadow fades into bright paper somewhere. Solid ink has sharp edges all round."""
+    padded = np.pad(cells, 2, "edge")
+    ceiling = box_max(padded, 3) * np.float32(1 - background.depth / 2) - 3 * background.noise_left
+    sharp = box_min(padded, 3) < ceiling
+    areas = Components(np.ascontiguousarray(~without_margin(sharp, 2)).view(np.uint8))
+    bright = areas.under(cells) > FINE * background.paper * (1 - SOLID * background.depth)
+    is_solid = areas.paint(areas.mean(bright) < 0.02).view(np.bool_)
+    around = without_margin(box_max(padded, 5), 2)
+    return np.where(is_solid, np.uint16(FINE * background.paper), around)

@@ -12,6 +12,9 @@ from ..arrays import Bits, Bytes, Places, count_true
 Image = TypeVar("Image", bound=NDArray[Any])
 Tile = tuple[slice, slice]
 
+# No tile is longer than this many sides of a square one.
+LONGEST = 8
+
 
 def box_sum(image: Image, size: int, step: int = 1) -> Image:
     """Sum over size x size points, `step` apart, in the image's own type.
@@ -57,9 +60,10 @@ def _box_extreme(image: Image, size: int, extreme: np.ufunc) -> Image:
 def tiles(shape: Sequence[int], pixels: int = 1 << 18) -> Iterator[Tile]:
     """Cut an image evenly into pieces of at most about this many pixels, as square as can be."""
     side = math.isqrt(pixels)
-    across = math.ceil(shape[1] / max(side, pixels // shape[0]))
+    # A tile of a thin strip is mostly margin, so its length is bounded too.
+    across = math.ceil(shape[1] / min(max(side, pixels // shape[0]), LONGEST * side))
     width = math.ceil(shape[1] / across)
-    height = math.ceil(shape[0] / math.ceil(shape[0] / (pixels // width)))
+    height = math.ceil(shape[0] / math.ceil(shape[0] / min(pixels // width, LONGEST * side)))
     for top in range(0, shape[0], height):
         for left in range(0, shape[1], width):
             yield slice(top, min(top + height, shape[0])), slice(left, min(left + width, shape[1]))

@@ -26,6 +26,7 @@ from ..networks.perceptron import VIEWS, InputOffset, Perceptron
 from ..networks.training_set import TrainingSet, mixed_examples
 from ..seeds import Randomness, Stream
 from .field import levels_for, without_pull
+from .gaussian_guess import first_guess
 
 BETA = 0.6
 # Plane 0 is the tone, and plane 1 its mean over 3x3 boxes. Both are centred on 128.
@@ -48,7 +49,7 @@ def learn_gaussian(
     grey: Bytes, background: Background, strength: float, seed: int, control: Control
 ) -> tuple[Bytes, float]:
     """Give the levels, and the noise over the gap between the tones."""
-    ink, depth = _first_guess(grey, background, control), background.depth
+    ink, depth = first_guess(grey, background, control), background.depth
     for _ in range(3 if grey.size < TRAINING_PIXELS else 2):
         depth, noise = _refit(grey, ink, depth, background, control)
         ink = _guess_again(grey, ink, depth, background, control)
@@ -71,18 +72,6 @@ def learn_gaussian(
 
     control.map(fill, tiles(grey.shape))
     return levels, round(noise, 4)
-
-
-def _first_guess(grey: Bytes, background: Background, control: Control) -> Bits:
-    ink, cut = np.empty(grey.shape, np.bool_), background.even_cut
-    assert cut is not None
-
-    def fill(tile: Tile) -> None:
-        smooth = background.smoothed(with_margin(grey, tile, MARGIN, mirror=True))
-        ink[tile] = without_margin(smooth, MARGIN) <= np.float32(cut - 1 / 8)
-
-    control.map(fill, tiles(grey.shape))
-    return ink
 
 
 def _refit(

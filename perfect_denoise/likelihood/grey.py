@@ -34,10 +34,11 @@ def fit_grey(planes: Bytes, beta: float, strength: float, control: Control) -> G
 
     def fill(tile: Tile, log_odds: Floats) -> None:
         log_odds += shift
-        levels[tile] = levels_for(log_odds + TOP_LEVEL * (log_odds / BEYOND_DOUBT).astype(np.int8))
+        np.multiply(log_odds, TOP_LEVEL, out=log_odds, where=abs(log_odds) > BEYOND_DOUBT)
+        levels[tile] = levels_for(log_odds)
 
     squares, pictures = picture_squares(reader.picture_odds), None
-    reader.read(~squares, fill)
+    reader.read(fill, skipped=squares)
     del reader
     if squares.any():
         pictures = halftoned(planes[0], squares, (levels[::SQUARE, ::SQUARE] == 0) & ~squares)

@@ -14,7 +14,7 @@ from .grids import IntegerGrids
 from .integers import GREY_WEIGHTS, ONE, load_weights
 
 # In squares. The strokes' network hears nothing from further off, so tiles leave no seams.
-MARGIN, TILE_SQUARES = 5, 72**2
+MARGIN, TILE_SQUARES = 5, 60**2
 # The strokes of a square are not read if the layout gives these log-odds that it is of one colour.
 PLAIN = 6
 SURE = 30
@@ -35,15 +35,16 @@ class GreyReader:
         is_mixed = np.minimum(verdicts[..., HAS_BLACK], verdicts[..., HAS_WHITE]) > -PLAIN * ONE
         self._is_mixed = without_margin(box_max(np.pad(is_mixed, 1), 3), 1)
 
-    def read(self, wanted: Bits, take: Callable[[Tile, Floats], None]) -> None:
-        """Hand over each tile, with its pixels' log-odds of black. Outside the `wanted` squares
-        they are only the layout's."""
+    def read(self, take: Callable[[Tile, Floats], None], skipped: Bits) -> None:
+        """Hand over each tile, with its pixels' log-odds of black. In the `skipped` squares they
+        are only the layout's."""
         height, width = self._planes.shape[1:]
+        wanted = self._is_mixed & ~skipped
 
         def read_tile(squares: Tile) -> None:
             rough = np.where(self._is_black[squares], np.float32(SURE), np.float32(-SURE))
             log_odds = enlarged(rough, SQUARE)
-            asked = self._is_mixed[squares] & wanted[squares]
+            asked = wanted[squares]
             if asked.any():
                 used = extent_of(asked)
                 found = self._strokes(moved(used, *(part.start for part in squares)))

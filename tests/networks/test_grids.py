@@ -34,5 +34,5 @@ def test_tiles_leave_no_seams(monkeypatch):
     for squares in (100**2, 17**2):
         monkeypatch.setattr(grey_network, "TILE_SQUARES", squares)
         pages.append(np.zeros(grey.shape, np.float32))
-        reader.read(np.ones(reader.picture_odds.shape, bool), pages[-1].__setitem__)
+        reader.read(pages[-1].__setitem__, np.zeros(reader.picture_odds.shape, bool))
     assert np.array_equal(*pages)

@@ -23,7 +23,7 @@ def grain(sheet: Sheet, most: float) -> None:
     texture += chance.between(0, 0.8) * sheet.noise(chance.scale(3, 20) * scale)
     if chance.of(0.35):
         # Recycled and rag papers have dark fibres, and no light ones.
-        texture -= chance.between(0.5, 2.5) * (
+        texture -= chance.scale(0.7, 5) * (
             sheet.noise(chance.scale(0.6, 1.6)) - chance.between(1, 2)
         ).clip(0)
     if chance.of(0.3):
@@ -46,6 +46,17 @@ def stains(sheet: Sheet) -> None:
         depth = chance.scale(0.06, min(0.62, 0.15 + sheet.faintest))
         sheet.dye(amount, _brown(sheet, depth))
         sheet.faintest *= 1 - depth / 2
+
+
+def slip(sheet: Sheet) -> None:
+    """The browned mark of tape, or of a cutting that lay on the page."""
+    chance, inside = sheet.chance, np.zeros(sheet.shape, np.float32)
+    inside[sheet.somewhere(chance.scale(60, 700), chance.scale(150, 700), 0.2)] = 1
+    mottle = 1 + chance.between(0.05, 0.4) * sheet.noise(chance.scale(10, 90))
+    mottle += chance.between(0, 0.12) * sheet.noise(chance.scale(1, 6))
+    depth = chance.between(0.1, min(0.5, 0.15 + sheet.faintest))
+    sheet.dye((blur(inside, chance.scale(0.7, 5)) * mottle).clip(0, 1.5), _brown(sheet, depth))
+    sheet.faintest *= 1 - depth / 2
 
 
 def grit(sheet: Sheet) -> None:
@@ -98,6 +109,7 @@ def ruling(sheet: Sheet) -> None:
     """The pale guide lines of a writing pad."""
     chance = sheet.chance
     away = sheet.slope(np.pi / 2 + chance.normal(0.01)) % (sheet.size * chance.between(1.2, 2.5))
-    line = (1 - abs(away - 4) / chance.between(1.2, 3.5)).clip(0)
-    depth = min(0.15, sheet.faintest * chance.between(0.1, 0.3))
+    line = (1 - abs(away - 4) / chance.scale(0.9, 3)).clip(0)
+    line *= (1 + chance.between(0, 0.4) * sheet.noise(chance.scale(5, 60))).clip(0)
+    depth = min(0.15, sheet.faintest * chance.between(0.12, 0.45))
     sheet.dye(line, colour(0.58, chance.between(0, depth), 1 - depth))

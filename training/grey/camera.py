@@ -11,7 +11,17 @@ def surround(sheet: Sheet) -> None:
     """A desk, a scanner's lid, or the fill left by deskewing. It counts as paper."""
     chance, tilt = sheet.chance, sheet.chance.normal(sheet.chance.pick([0.01, 0.04, 0.1]))
     dark, white = colour(0.1, chance.between(0, 0.3), chance.scale(0.02, 0.3)), colour(0, 0, 1)
-    tint = chance.pick([dark, dark, dark, white, white, any_colour(chance, 0.2) * 0.8])
+    tint = chance.pick(
+        [
+            dark,
+            dark,
+            dark,
+            sheet.paper * chance.between(0.4, 0.8),
+            white,
+            white,
+            any_colour(chance, 0.2) * 0.8,
+        ]
+    )
     beyond, width = np.full(sheet.shape, -1e3, np.float32), chance.scale(8, 170)
     worn = chance.pick([1, chance.scale(10, 100)])
     for side in chance.rng.permutation(4)[: chance.pick([1, 1, 2, 3, 4])].tolist():
@@ -34,6 +44,13 @@ def surround(sheet: Sheet) -> None:
         )
     if tint is not white:
         across, down = (chance.pick([1, chance.scale(1, 40)]) for _ in range(2))
+        if chance.of(0.3):
+            tint = tint * (
+                1
+                + 0.3
+                * np.sin(beyond / chance.scale(0.8, 5) + 3 * sheet.noise(40))
+                * sheet.noise(25)
+            )
         tint = tint * (1 + chance.scale(0.01, 0.2) * sheet.noise(across, down))
     sheet.paint((beyond / chance.pick([1, 1, chance.scale(1, 10)])).clip(0, 1), tint)
 

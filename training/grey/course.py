@@ -22,7 +22,6 @@ from .pages import draw_page
 
 # The layout is learned from the whole page, and the strokes from a few windows on it.
 WINDOWS, WINDOW = 5, 12
-VERDICT_WEIGHTS = torch.tensor([1.5, 0.7, 0.7])
 
 
 class Lesson(NamedTuple):
@@ -30,8 +29,9 @@ class Lesson(NamedTuple):
     summary: Plane
     black: Plane
     weights: Plane
-    # By square: the truth of each verdict, and the chance that a window is centred there.
+    # By square: the truth of each verdict, its weight, and how much a window there is wanted.
     verdicts: Plane
+    verdict_weights: Plane
     interest: Plane
 
 
@@ -51,7 +51,10 @@ def draw_lesson(chance: Chance) -> Lesson:
     nearby = cv2.blur(page.black.astype(np.float32), (7, 7))
     weights = np.where(page.free, 1, 10 + 16 * (abs(page.black - nearby) - 0.45).clip(0))
     verdicts = np.stack([picture > 0.1, black > 0, black < 1], -1)
-    return Lesson(planes, summary, page.black, weights.astype(np.uint8), verdicts, interest)
+    # Writing that is taken for part of a picture is blurred by the dots.
+    is_label = (picture <= 0.1) & is_mixed & (blur(picture, 3) > 0.1)
+    costs = np.stack([1.5 + 6 * is_label, *[0.7 - 0.6 * free] * 2], -1, dtype=np.float32)
+    return Lesson(planes, summary, page.black, weights.astype(np.uint8), verdicts, costs, interest)
 
 
 def _by_square(plane: Plane) -> Plane:
@@ -103,7 +106,10 @@ def loss_of(parameters: Parameters, chance: Chance, lessons: Sequence[Lesson]) -
     black, weights = (
         _floats([p[w] for w in windows(SQUARE)]) for p in (lesson.black, lesson.weights)
     )
-    return surprise(odds, black, weights / 10) + (of_layout * VERDICT_WEIGHTS).mean()
+    return (
+        surprise(odds, black, weights / 10)
+        + (of_layout * torch.from_numpy(lesson.verdict_weights)).mean()
+    )
 
 
 COURSE = Course({draw_lesson: 2}, 8, loss_of)

@@ -47,7 +47,7 @@ def _perhaps(sheet: Sheet, steps: dict[Callable[[Sheet], None], float]) -> None:
 
 
 def _softness(chance: Chance, size: float) -> float:
-    return max(0.3, chance.scale(0.4, 1.35) * (size / 36) ** 0.65)
+    return max(0.3, chance.scale(0.4, 1.35) * (max(size, 18) / 36) ** 0.65)
 
 
 def _paper(chance: Chance) -> Plane:
@@ -75,9 +75,9 @@ def _office(chance: Chance, shape: Shape) -> Sheet:
     )
     if chance.of(0.22):
         printing.show_through(sheet, cover, ink, 0.38)
-    _perhaps(sheet, {printing.stamp: 0.13, printing.annotate: 0.2})
+    _perhaps(sheet, {printing.stamp: 0.25, printing.annotate: 0.2})
     if sheet.faintest > 0.35:
-        _perhaps(sheet, {printing.highlight: 0.25, printing.soil: 0.06, ageing.grit: 0.04})
+        _perhaps(sheet, {printing.highlight: 0.25, printing.soil: 0.05, ageing.grit: 0.04})
     _with_panels(sheet, ink)
     if chance.of(0.2) and size > 20:
         sheet.tilt(chance.normal(3))
@@ -90,7 +90,7 @@ def _office(chance: Chance, shape: Shape) -> Sheet:
 def _with_panels(sheet: Sheet, ink: Plane) -> None:
     if sheet.chance.of(0.12):
         panels.solids(sheet, ink)
-    _perhaps(sheet, {panels.picture: 0.3, panels.chart: 0.13, panels.bands: 0.38})
+    _perhaps(sheet, {panels.picture: 0.3, panels.chart: 0.15, panels.bands: 0.38})
 
 
 def _rendered(chance: Chance, shape: Shape) -> Sheet:
@@ -116,14 +116,26 @@ def _historic(chance: Chance, shape: Shape) -> Sheet:
     )
     cover = written(chance, chance.weighted(HISTORIC), size, shape, chance.normal(1.5))
     front = _with_margins(sheet, cover)
+    if chance.of(0.4):
+        sheet.black = sheet.strokes_of(front)
+        front = printing.with_pale_hairlines(sheet, front)
     printing.write(sheet, front, ink, chance.between(0.2, 1.1))
+    if chance.of(0.12):
+        printing.second_hand(sheet, ink)
     if chance.of(0.3):
         printing.bleed(sheet, front, ink)
     if chance.of(0.6):
         printing.show_through(sheet, cover, ink, 0.62)
     _perhaps(sheet, {printing.annotate: 0.06, panels.picture: 0.08, ageing.grit: 0.05})
     _perhaps(
-        sheet, {ageing.stains: 0.55, ageing.folds: 0.25, ageing.flecks: 0.5, ageing.ruling: 0.12}
+        sheet,
+        {
+            ageing.stains: 0.55,
+            ageing.folds: 0.25,
+            ageing.flecks: 0.5,
+            ageing.ruling: 0.2,
+            ageing.slip: 0.15,
+        },
     )
     ageing.grain(sheet, 0.2)
     return sheet

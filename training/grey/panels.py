@@ -6,7 +6,7 @@ import numpy as np
 from ..chance import Plane, blur
 from ..words import Writer
 from .photographs import continuous_tone, screened
-from .sheet import Box, Sheet, any_colour, colour, grown, lightness, shape_of
+from .sheet import Box, Sheet, any_colour, colour, highlighter, lightness, shape_of
 from .writing import lettered
 
 # A fill darker than this is solid black, and a chart's fill that is lighter is halftoned.
@@ -16,11 +16,18 @@ SOLID = 0.27
 def _letters_for(sheet: Sheet, ground: Plane) -> tuple[Plane, bool]:
     """A colour that can be read on this ground, and whether it is the lighter of the two."""
     chance = sheet.chance
+    if np.ptp(ground) > 0.35 and chance.of(0.08):
+        opposite = (2 * lightness(ground) - ground).clip(0, 1)
+        if abs(lightness(opposite - ground)) < 0.05:
+            sheet.note_contrast(opposite - ground)
+            return opposite, False
     while True:
         white, black = (colour(0, 0, chance.between(*span)) for span in ((0.85, 1), (0, 0.2)))
-        tint = chance.pick([white, white, black, black, any_colour(chance, 0.1)])
+        tint = chance.pick(
+            [white, black, white, black, any_colour(chance, 0.1), any_colour(chance, 0.6)]
+        )
         step = lightness(tint - ground)
-        if abs(step) > 0.15 or (-0.15 < step < 0.03 and np.ptp(tint - ground) > 0.7):
+        if abs(step) > 0.15 or (-0.15 < step < 0.05 and np.ptp(tint - ground) > 0.6):
             sheet.note_contrast(tint - ground)
             return tint, step > 0.1
 
@@ -51,6 +58,7 @@ def bands(sheet: Sheet) -> None:
         tall, chance.pick([2000, chance.between(200, 900), chance.scale(4 * writer.size, 700)]), 0.1
     )
     pitch = int(shape_of((rows, columns))[0] * chance.pick([1, chance.between(1.15, 1.6), 2]))
+    is_marked = chance.of(0.2)
     rule = chance.pick([0, 0, 0, 0, 1, 2])
     is_varied, ground = chance.of(0.6), any_colour(chance, 0.05)
     for number in range(chance.pick([1, 1, 2, 4, 8])):
@@ -58,13 +66,13 @@ def bands(sheet: Sheet) -> None:
         box = slice(top, top + rows.stop - rows.start), columns
         if box[0].stop > sheet.shape[0]:
             return
-        sheet.clear(
-            (slice(max(0, top - 8 * (number == 0)), top + pitch), slice(None))
-            if chance.of(0.7)
-            else box
-        )
+        whole_rows = slice(max(0, top - 8 * (number == 0)), top + pitch), slice(None)
+        sheet.clear(whole_rows if chance.of(0.7) else box)
         ground = any_colour(chance, 0.05) if is_varied else ground
         tint, is_light = _letters_for(sheet, ground)
+        if is_marked:
+            ground, is_light = highlighter(chance), False
+            tint = colour(0, 0, chance.between(0, 0.2))
         cover = lettered(chance, writer, shape_of(box), chance.pick([1, chance.between(0.15, 1)]))
         sheet.paint(_texture(sheet, box), ground, box)
         sheet.paint(cover, tint, box)
@@ -115,7 +123,7 @@ def chart(sheet: Sheet) -> None:
         for number in range(count):
             columns = slice(int(number * pitch), int((number + share) * pitch))
             view[int(len(view) * chance.between(0, 0.8)) :, columns] = number + 1
-    is_labelled, is_varied, fill = chance.of(0.55), chance.of(0.7), any_colour(chance, 0.4)
+    is_labelled, is_varied, fill = chance.of(0.7), chance.of(0.7), any_colour(chance, 0.4)
     writer = Writer(chance, min(sheet.size, 40), "en")
     for number in range(count):
         part = parts == number + 1
@@ -145,7 +153,10 @@ def _caption(sheet: Sheet, writer: Writer, box: Box, ground: Plane) -> None:
     sheet.paint(cover, tint, box)
     strokes = np.zeros(sheet.shape, bool)
     strokes[box] = sheet.strokes_of(cover)
-    patch = grown(strokes, 11)
+    left, top, width, height = cv2.boundingRect(strokes.view(np.uint8))
+    patch = np.zeros_like(strokes)
+    patch[top : top + height, left : left + width] = True
+    patch = cv2.dilate(patch.view(np.uint8), np.ones((25, 25), np.uint8)) > 0
     sheet.picture &= ~patch
     np.copyto(sheet.black, strokes ^ is_light, where=patch & sheet.black)
     sheet.free &= ~patch

@@ -15,10 +15,16 @@ from .writing import Shape, written
 
 def continuous_tone(chance: Chance, shape: Shape) -> tuple[Plane, Plane]:
     """Three planes of colour, and how much of each pixel the picture covers."""
-    zoom = chance.scale(0.9, 2.5)
+    zoom = chance.scale(0.9, 3.5)
     small = int(shape[0] / zoom) + 2, int(shape[1] / zoom) + 2
     is_drawn = chance.of(0.35)
     tones = _leaves(chance, small, is_drawn=is_drawn)
+    if not is_drawn and chance.of(0.25):
+        # One subject, before a plain ground.
+        ground = tones.mean((1, 2), keepdims=True) * chance.between(0.4, 1.5)
+        ground = ground * (1 + chance.scale(0.01, 0.1) * chance.noise(small, max(small) / 4))
+        subject = chance.noise(small, max(small) / chance.between(6, 14)) - chance.between(0, 0.9)
+        tones = ground + (subject * chance.scale(2, 40)).clip(0, 1) * (tones - ground)
     tones = np.stack(
         [cv2.resize(plane, shape[::-1], interpolation=cv2.INTER_CUBIC) for plane in tones]
     )
@@ -65,7 +71,7 @@ def _leaves(chance: Chance, shape: Shape, *, is_drawn: bool) -> Plane:
             vivid * chance.between(0, 1),
             chance.between(darkest, lightest),
         )
-        return (255 * colour(*own)).ravel().tolist()  # type: ignore[no-any-return]
+        return (255 * colour(*own)).ravel().tolist()
 
     image = np.full((*shape, 3), tint(), np.uint8)
     busy = chance.noise(shape, side / chance.between(4, 10)) > chance.between(-1.5, 0.8)

@@ -6,8 +6,11 @@ import numpy as np
 from ..chance import Chance, Plane, blur
 from ..specks.dirt import draw_dirt
 from ..words import Writer
-from .sheet import Sheet, colour, grown, lightness, shape_of
-from .writing import NOTES, lettered, written
+from .sheet import Sheet, colour, grown, highlighter, lightness, shape_of
+from .writing import HISTORIC, NOTES, headline, lettered, written
+
+# Added to the power of an ink, this lets more red through and less blue.
+WARMER = np.array([-1, 0, 1], np.float32).reshape(3, 1, 1)
 
 
 def any_ink(chance: Chance) -> Plane:
@@ -51,20 +54,26 @@ def write_thermally(sheet: Sheet, cover: Plane) -> None:
     chance = sheet.chance
     streaks = chance.noise((1, sheet.shape[1]), max(0.6, sheet.size * chance.scale(0.02, 0.2)))
     heat = (1 + chance.between(0, 0.35) * streaks).clip(0.15, 1.1)
-    depth, strokes = chance.scale(0.15, 0.95), sheet.strokes_of(cover)
+    depth = chance.scale(0.15, 0.95)
+    sheet.black |= sheet.strokes_of(cover)
     write(
         sheet,
         cover * heat,
         colour(0.1, chance.between(0, 0.15), 1 - depth),
         chance.between(0.4, 1.3),
     )
-    sheet.black |= strokes
+
+
+def with_pale_hairlines(sheet: Sheet, cover: Plane) -> Plane:
+    """A pen leaves less ink where its stroke is thin."""
+    thickness = blur(cover, max(1.5, 0.035 * sheet.size))
+    return cover * (1.3 * thickness).clip(0.2, 1) ** sheet.chance.between(0.3, 1.1)
 
 
 def bleed(sheet: Sheet, cover: Plane, ink: Plane) -> None:
     """Old ink spreads a pale halo into the paper."""
     halo = blur(cover, sheet.size * sheet.chance.scale(0.03, 0.14))
-    sheet.dye(halo * sheet.chance.between(0.1, 0.5), ink ** np.float32([[[0.6]], [[1]], [[1.4]]]))
+    sheet.dye(halo * sheet.chance.between(0.1, 0.5), ink ** (1 + 0.4 * WARMER))
 
 
 def show_through(sheet: Sheet, cover: Plane, ink: Plane, most: float) -> None:
@@ -84,7 +93,7 @@ def show_through(sheet: Sheet, cover: Plane, ink: Plane, most: float) -> None:
         soaked = chance.between(0, 0.35) * sheet.noise(size * chance.scale(0.1, 2))
         soaked += chance.between(0, 0.35) * sheet.noise(max(0.7, size * chance.scale(0.01, 0.06)))
         back *= (1 + soaked).clip(0, 0.8 / share)
-    warmth = chance.pick([0, chance.between(0, 0.3)]) * np.float32([[[-1]], [[0]], [[1]]])
+    warmth = chance.pick([0, chance.between(0, 0.3)]) * WARMER
     sheet.dye(back * share, ink ** (1 + warmth))
 
 
@@ -97,12 +106,26 @@ def annotate(sheet: Sheet) -> None:
     write(sheet, cover, pencil if chance.of(0.4) else any_ink(chance), chance.between(0, 1))
 
 
+def second_hand(sheet: Sheet, ink: Plane) -> None:
+    """Paler writing where the page was empty, or a coloured heading."""
+    chance = sheet.chance
+    size, drawing = sheet.size * chance.scale(0.8, 1.5), chance.weighted(HISTORIC)
+    ink = ink ** chance.between(0.2, 0.6)
+    if chance.of(0.3):
+        size, drawing, ink = (
+            40,
+            headline,
+            colour(chance.normal(0.02), chance.between(0.5, 0.85), 0.85),
+        )
+    cover = written(chance, drawing, size, sheet.shape, chance.normal(3))
+    is_empty = cv2.blur(sheet.black.astype(np.float32), (int(sheet.size),) * 2) < 1e-4
+    write(sheet, cover * is_empty, ink, chance.between(0.2, 1))
+
+
 def highlight(sheet: Sheet) -> None:
     """Strokes of a felt pen, along the lines of print."""
     chance, inked = sheet.chance, sheet.black.mean(1).cumsum()
     for _ in range(chance.whole(1, 5) if inked[-1] else 0):
-        hue = chance.pick([0.16, 0.16, 0.3, 0.92, 0.08, 0.56, 0, chance.between(0, 1)])
-        tint = colour(hue, chance.between(0.35, 0.85), chance.between(0.85, 1))
         y, height = (
             int(inked.searchsorted(chance.between(0, inked[-1]))),
             sheet.size * chance.between(0.9, 1.5),
@@ -113,25 +136,29 @@ def highlight(sheet: Sheet) -> None:
             left, right = sorted(chance.pick(used) + chance.whole(-30, 30) for _ in range(2))
             stroke = np.zeros(sheet.shape, np.float32)
             stroke[rows, max(0, left) : max(0, right)] = 1
-            sheet.dye(blur(stroke, chance.scale(0.4, 2)), tint)
+            sheet.dye(blur(stroke, chance.scale(0.3, 2)), highlighter(chance))
     sheet.faintest *= 0.75
 
 
 def soil(sheet: Sheet) -> None:
     """Specks are as dark as print. Telling them from it is left to the speck network."""
     dirt = np.tile(draw_dirt(sheet.chance), (2, 2))[: sheet.shape[0], : sheet.shape[1]]
-    write(sheet, dirt.astype(np.float32), colour(0, 0, sheet.chance.between(0.05, 0.3)))
+    cover = cv2.morphologyEx(
+        dirt.astype(np.float32), cv2.MORPH_OPEN, np.ones((1 + int(1.4 * sheet.softness),) * 2)
+    )
+    sheet.dye(cover, colour(0, 0, sheet.chance.between(0.05, 0.25)))
+    sheet.black |= sheet.strokes_of(cover)
 
 
 def stamp(sheet: Sheet) -> None:
     """Where it crosses darker writing, white is left round that, so that both can be read."""
     chance = sheet.chance
-    writer = Writer(chance, min(170, max(24, sheet.size * chance.scale(0.9, 3.5))), "en")
+    writer = Writer(chance, min(170, max(24, sheet.size * chance.scale(1, 5))), "en")
     box = sheet.somewhere(writer.size * chance.between(1.4, 4), writer.size * chance.between(4, 9))
     (height, width), cover = shape_of(box), np.zeros(sheet.shape, np.float32)
     mark, bold = (
         lettered(chance, writer, (height, width)),
-        1 + int(writer.size * chance.between(0, 0.1)),
+        1 + int(writer.size * chance.between(0, 0.13)),
     )
     frame = max(2, int(writer.size * chance.between(0.05, 0.16)))
     if chance.of(0.4):
@@ -143,8 +170,8 @@ def stamp(sheet: Sheet) -> None:
     turn = cv2.getRotationMatrix2D((box[1].start + width / 2, box[0].start), chance.normal(10), 1)
     turned = cv2.warpAffine(cover, turn, sheet.shape[::-1])
     hue = chance.pick([0, 0, 0.63, 0.63, 0.75, 0.38]) + chance.normal(0.02)
-    ink = colour(hue, chance.between(0.25, 0.85), chance.between(0.75, 1))
+    ink = colour(hue, chance.between(0.3, 0.85), chance.between(0.75, 1))
     under, was_dark = sheet.black.copy(), sheet.faintest > 0.45
-    write(sheet, turned, ink, chance.between(0.2, 1))
+    write(sheet, turned, ink, chance.pick([0, 1, 1]) * chance.between(0.2, 1))
     if was_dark:
         sheet.black &= under | ~grown(under, np.clip(0.13 * sheet.size, 2, 5))

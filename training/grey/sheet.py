@@ -24,6 +24,11 @@ def any_colour(chance: Chance, least: float = 0.3) -> Plane:
     return colour(chance.between(0, 1), saturation, chance.between(least, 1 if saturation else 0.9))
 
 
+def highlighter(chance: Chance) -> Plane:
+    hue = chance.pick([0.16, 0.16, 0.3, 0.92, 0.08, 0.56, 0, chance.between(0, 1)])
+    return colour(hue, chance.between(0.35, 0.8), chance.between(0.85, 1))
+
+
 def lightness(tint: Plane) -> float:
     return float(tint.ravel() @ [0.299, 0.587, 0.114])
 
@@ -49,8 +54,11 @@ class Sheet:
         self.faintest = 0.6
 
     def strokes_of(self, cover: Plane) -> Plane:
-        soft = blur(cover, 0.85 * self.softness) if self.softness > 0.5 else cover
-        reach = 2 * round(1.3 * self.softness) + 3
+        # Small type is kept open, and the hairlines of large writing are made wide enough to see.
+        spread = self.softness * float(np.interp(self.size, (14, 32), (0.5, 0.9)))
+        spread = max(spread, 0.85) if self.softness and self.size > 36 else spread
+        soft = blur(cover, spread) if spread > 0.4 else cover
+        reach = 2 * round(1.5 * spread) + 3
         peak = cv2.dilate(soft, np.ones((reach, reach), np.uint8))
         return (soft > EDGE * peak) & (soft > 0.13)
 
