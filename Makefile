@@ -37,15 +37,19 @@ lint: install $(VENV)/with-lint $(VENV)/with-cluster
 release-check:
 	PYTHON=$(PYTHON) bash .ci/release-check
 
-# These two need the Debian packages in training/packages.txt. docs/network.md has the details.
+# These two need the Debian packages in training/packages.txt. docs/training.md has the details.
 training-check: install $(VENV)/with-test $(VENV)/with-lint $(VENV)/with-train
 	$(BIN)/mypy training
 	$(BIN)/python -m pytest -q tests/training
 
-weights: install $(VENV)/with-train
+STEPS_specks := 11750
+STEPS_grey := 11500
+weights: $(addprefix weights-,$(or $(ONLY),specks grey))
+
+weights-%: install $(VENV)/with-train
 	mkdir -p build
-	$(BIN)/python -m training build/specks.npz --seed 1 --steps 11750
-	mv build/specks.npz perfect_denoise/networks/specks.npz
+	$(BIN)/python -m training $* build/$*.npz --seed 1 --steps $(STEPS_$*)
+	mv build/$*.npz perfect_denoise/networks/$*.npz
 
 # `make bench ONLY=speed` runs one of quality, speed, scale and coupling.
 bench: install $(VENV)/with-bench

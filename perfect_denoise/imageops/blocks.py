@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Bits, bands
-from .windows import Image, Tile, box_sum, without_margin
+from .windows import Image, Tile, box_max, box_sum, without_margin
 
 BLOCK = 32
 
@@ -19,6 +19,10 @@ def by_cell(image: Image, side: int, join: np.ufunc) -> Image:
 
 def enlarged(image: Image, factor: int) -> Image:
     return image.repeat(factor, 1).repeat(factor, 0)  # type: ignore[return-value]
+
+
+def grown(marked: Bits, reach: int) -> Bits:
+    return without_margin(box_max(np.pad(marked, reach), 2 * reach + 1), reach)
 
 
 def count_by_block(ink: Bits, colour: bool) -> NDArray[np.int32]:

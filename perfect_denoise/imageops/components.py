@@ -21,6 +21,11 @@ class Components:
         self.height, self.width = bottom - top, right - left
         self.row, self.column = (top + bottom) // 2, (left + right) // 2
 
+    def box(self, number: int) -> tuple[slice, slice]:
+        height, width = int(self.height[number]), int(self.width[number])
+        top, left = int(self.row[number]) - height // 2, int(self.column[number]) - width // 2
+        return slice(top, top + height), slice(left, left + width)
+
     def paint(self, by_component: NDArray[Any]) -> Bytes:
         return self.paint_pixels(by_component.astype(np.uint8).take(self.numbers))
 

@@ -12,7 +12,7 @@ PAPER_WINDOW, INK_WINDOW = 15, 7
 # Ink is at least this share of its paper's brightness below it, and this many deviations of noise.
 LEAST_DEPTH, LEAST_DEVIATIONS = 0.06, 4
 # An even area that is darker than this is solid ink, and no shadow.
-SOLID = 56
+SOLID = 32
 
 
 def local_cut(grey: Bytes, noise: float) -> Bits:

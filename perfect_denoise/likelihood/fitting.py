@@ -11,7 +11,6 @@ from ..analysis.observation import Observation
 from ..arrays import Bits, Bytes, bands, count_true
 from ..control import Control
 from ..imageops.blocks import to_pixels
-from ..imageops.threshold import local_cut
 from ..model import Model
 from ..networks.integers import GREY_WEIGHTS, SPECK_WEIGHTS, load_weights
 from ..options import Options
@@ -20,7 +19,7 @@ from .flips import learn_flips
 from .gaussian import BETA as GAUSSIAN_BETA
 from .gaussian import learn_gaussian
 from .grey import BETA as GREY_BETA
-from .grey import fit_grey
+from .grey import as_seen, fit_grey
 from .masking import pinned, with_empty_gaps, with_filled_gaps
 from .plain import fit_beta, made_quick, plain_model
 from .specks import BETA as SPECK_BETA
@@ -71,8 +70,8 @@ def _learned(
     """A first model, and then a search for specks in what it takes for ink."""
     if diagnosis.kind == "clean":
         ink = page.guessed_ink
-        as_seen = plain_model(ink, CLEAN_BETA, (-math.inf, math.inf))
-        first = Fit("clean", as_seen, page.ink, rates=diagnosis.rates)
+        unchanged = plain_model(ink, CLEAN_BETA, (-math.inf, math.inf))
+        first = Fit("clean", unchanged, page.ink, rates=diagnosis.rates)
     else:
         fit_first = {"flips": _flips, "grey": _grey, "gaussian": _gaussian}[diagnosis.kind]
         first = fit_first(page, diagnosis, options, seed, control)
@@ -116,15 +115,14 @@ def _grey(
 ) -> Fit:
     background, known = diagnosis.background, page.masks.known
     assert background
-    levels, pictures = fit_grey(page.planes, _pull(GREY_BETA, options), options.strength, control)
-    observed, area = local_cut(page.grey, background.noise), None
-    if pictures:
-        area = pictures.area if known is None else pictures.area & known
-        np.copyto(observed, pictures.dots, where=area)
+    field = fit_grey(page.planes, _pull(GREY_BETA, options), options.strength, control)
+    area = field.pictures.area if field.pictures else None
+    if area is not None and known is not None:
+        area &= known
     return Fit(
         "grey",
-        model_for(GREY_BETA, levels),
-        observed,
+        model_for(GREY_BETA, field.levels),
+        as_seen(page.grey, background.noise, field),
         grey_noise=round(background.noise_to_contrast, 4) if background.depth else None,
         halftoned=0.0 if area is None else round(count_true(area) / area.size, 6),
         pictures=area,

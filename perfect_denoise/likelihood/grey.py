@@ -5,21 +5,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bytes, Floats
+from ..arrays import Bits, Bytes, Floats, bands
 from ..control import Control
-from ..imageops.windows import Tile
+from ..imageops.threshold import local_cut
+from ..imageops.windows import Tile, box_max, box_min, with_margin, without_margin
 from ..networks.grey_network import GreyReader
 from ..networks.grey_unet import SQUARE
-from .field import TOP_LEVEL, levels_for, uncoupled
-from .pictures import Pictures, halftoned, picture_squares
+from .field import EVEN, TOP_LEVEL, levels_for, uncoupled
+from .pictures import PictureMap, Pictures
 
 BETA = 0.25
-# The share of the neighbours' pull that is taken out of the field.
-ALREADY_HEARD = 0.65
+# The network has heard from each pixel's neighbours, so the coupling's pull is taken out of the
+# field. No pixel is left nearer even odds than this, where chance in the draws could overrule it.
+LEAST_ODDS = 0.75
 # Log-odds added to black: faint ink is kept, at the price of some show-through.
 LEANING = 0.0
 # Past these log-odds a pixel gets the strongest field, which spares the sampler.
 BEYOND_DOUBT = 7
+# A black area that holds a square of this side is solid.
+SOLID_SIDE = 9
 
 
 class GreyField(NamedTuple):
@@ -34,13 +38,26 @@ def fit_grey(planes: Bytes, beta: float, strength: float, control: Control) -> G
 
     def fill(tile: Tile, log_odds: Floats) -> None:
         log_odds += shift
-        np.multiply(log_odds, TOP_LEVEL, out=log_odds, where=abs(log_odds) > BEYOND_DOUBT)
-        levels[tile] = levels_for(log_odds)
+        size = np.maximum(abs(log_odds), np.float32(LEAST_ODDS))
+        size[size > BEYOND_DOUBT] = TOP_LEVEL
+        levels[tile] = levels_for(np.copysign(size, log_odds))
 
-    squares, pictures = picture_squares(reader.picture_odds), None
-    reader.read(fill, skipped=squares)
+    found, pictures = PictureMap(reader.picture_odds, reader.has_strokes), None
+    reader.read(fill, skipped=found.squares)
     del reader
-    if squares.any():
-        pictures = halftoned(planes[0], squares, (levels[::SQUARE, ::SQUARE] == 0) & ~squares)
+    if found.squares.any():
+        pictures = found.halftoned(planes[0], levels[::SQUARE, ::SQUARE] == 0)
         levels[pictures.area] = 0
-    return GreyField(uncoupled(levels, ALREADY_HEARD * beta, control), pictures)
+    return GreyField(uncoupled(levels, beta, control), pictures)
+
+
+def as_seen(grey: Bytes, noise: float, field: GreyField) -> Bits:
+    """The page cut at a local threshold. That cannot tell a wide dark area from a shadow, so there
+    the field decides."""
+    ink = local_cut(grey, noise)
+    for rows in bands(ink.shape):
+        is_black = with_margin(field.levels, (rows, slice(0, ink.shape[1])), SOLID_SIDE) > EVEN
+        ink[rows] |= without_margin(box_max(box_min(is_black, SOLID_SIDE), SOLID_SIDE), SOLID_SIDE)
+    if field.pictures:
+        np.copyto(ink, field.pictures.dots, where=field.pictures.area)
+    return ink

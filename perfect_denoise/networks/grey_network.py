@@ -6,8 +6,8 @@ import numpy as np
 
 from ..arrays import Bits, Bytes, Floats
 from ..control import Control
-from ..imageops.blocks import enlarged
-from ..imageops.windows import Tile, box_max, extent_of, moved, scaled, tiles, without_margin
+from ..imageops.blocks import enlarged, grown
+from ..imageops.windows import Tile, extent_of, moved, scaled, tiles
 from .grey_features import CELL, pixel_features, summarise
 from .grey_unet import HAS_BLACK, HAS_WHITE, IS_PICTURE, SQUARE, run_layout, run_strokes
 from .grids import IntegerGrids
@@ -32,14 +32,15 @@ class GreyReader:
         # By square.
         self.picture_odds: Floats = verdicts[..., IS_PICTURE] * np.float32(1 / ONE)
         self._is_black = verdicts[..., HAS_BLACK] > verdicts[..., HAS_WHITE]
-        is_mixed = np.minimum(verdicts[..., HAS_BLACK], verdicts[..., HAS_WHITE]) > -PLAIN * ONE
-        self._is_mixed = without_margin(box_max(np.pad(is_mixed, 1), 3), 1)
+        mixed_odds = np.minimum(verdicts[..., HAS_BLACK], verdicts[..., HAS_WHITE])
+        self.has_strokes: Bits = mixed_odds > 0
+        self._may_have_strokes = grown(mixed_odds > -PLAIN * ONE, 1)
 
     def read(self, take: Callable[[Tile, Floats], None], skipped: Bits) -> None:
         """Hand over each tile, with its pixels' log-odds of black. In the `skipped` squares they
         are only the layout's."""
         height, width = self._planes.shape[1:]
-        wanted = self._is_mixed & ~skipped
+        wanted = self._may_have_strokes & ~skipped
 
         def read_tile(squares: Tile) -> None:
             rough = np.where(self._is_black[squares], np.float32(SURE), np.float32(-SURE))
