@@ -4,13 +4,15 @@ import cv2
 import numpy as np
 
 from ..chance import Plane, blur
-from .sheet import Sheet, any_colour, colour
+from .sheet import Sheet, any_colour, colour, lightness
 
 
-def surround(sheet: Sheet) -> None:
-    """A desk, a scanner's lid, or the fill left by deskewing. It counts as paper."""
+def surround(sheet: Sheet) -> bool:
+    """A desk, a scanner's lid, or the fill left by deskewing. It counts as paper. Gives whether
+    it is so dark that only the edge of the file tells it from solid ink."""
     chance, tilt = sheet.chance, sheet.chance.normal(sheet.chance.pick([0.01, 0.04, 0.1]))
     dark, white = colour(0.1, chance.between(0, 0.3), chance.scale(0.02, 0.3)), colour(0, 0, 1)
+    wood = colour(chance.between(0.04, 0.11), chance.between(0.3, 0.7), chance.between(0.3, 0.7))
     tint = chance.pick(
         [
             dark,
@@ -20,9 +22,11 @@ def surround(sheet: Sheet) -> None:
             white,
             white,
             any_colour(chance, 0.2) * 0.8,
+            wood,
         ]
     )
-    beyond, width = np.full(sheet.shape, -1e3, np.float32), chance.scale(8, 170)
+    is_dark = lightness(tint) < 0.22
+    beyond, width = np.full(sheet.shape, -1e3, np.float32), chance.scale(8, 200)
     worn = chance.pick([1, chance.scale(10, 100)])
     for side in chance.rng.permutation(4)[: chance.pick([1, 1, 2, 3, 4])].tolist():
         inset = sheet.shape[1 - side % 2] / 2 - width * chance.between(0.4, 1.6)
@@ -53,6 +57,7 @@ def surround(sheet: Sheet) -> None:
             )
         tint = tint * (1 + chance.scale(0.01, 0.2) * sheet.noise(across, down))
     sheet.paint((beyond / chance.pick([1, 1, chance.scale(1, 10)])).clip(0, 1), tint)
+    return is_dark
 
 
 def shadow(sheet: Sheet) -> None:

@@ -18,7 +18,7 @@ from ..chance import Chance, Plane, blur
 from ..parameters import Parameters
 from ..train import Course
 from .floats import FloatGrids
-from .pages import draw_page
+from .pages import Page, draw_page
 
 # The layout is learned from the whole page, and the strokes from a few windows on it.
 WINDOWS, WINDOW = 5, 12
@@ -39,17 +39,20 @@ def draw_lesson(chance: Chance) -> Lesson:
     page = draw_page(chance)
     planes = colour_planes(page.rgb)
     # Many scans are grey, but not if colour is all that tells the letters from their ground.
-    planes = planes[:1].copy() if chance.of(0.35) and _is_legible(planes[0], page.black) else planes
+    planes = planes[:1].copy() if chance.of(0.3) and _is_legible(planes[0], page) else planes
     summary = summarise(planes)
     if not page.is_whole:
         summary[..., EDGE_DISTANCE] = 0
     black, picture, free = (_by_square(plane) for plane in (page.black, page.picture, page.free))
     is_mixed = (black > 0) & (black < 1)
     detail = _by_square(abs(planes[0] - blur(planes[0].astype(np.float32), 3)))
-    interest = (0.12 + is_mixed + (detail / 5).clip(0, 1)) * (1 - 0.9 * free)
+    interest = (0.12 + is_mixed + 3 * (_by_square(page.rare) > 0) + (detail / 5).clip(0, 1)) * (
+        1 - 0.9 * free
+    )
     # A thin stroke has few pixels, and losing it costs as much as losing a thick one.
     nearby = cv2.blur(page.black.astype(np.float32), (7, 7))
     weights = np.where(page.free, 1, 10 + 16 * (abs(page.black - nearby) - 0.45).clip(0))
+    weights[page.rare] *= 2.5
     verdicts = np.stack([picture > 0.1, black > 0, black < 1], -1)
     # Writing that is taken for part of a picture is blurred by the dots.
     is_label = (picture <= 0.1) & is_mixed & (blur(picture, 3) > 0.1)
@@ -62,12 +65,10 @@ def _by_square(plane: Plane) -> Plane:
     return cv2.resize(plane.astype(np.float32), None, None, scale, scale, cv2.INTER_AREA)
 
 
-def _is_legible(grey: Plane, black: Plane) -> bool:
-    """Whether nearly every edge of the truth shows in the lightness."""
-    cross = np.ones((5, 5), np.uint8)
-    edges = cv2.morphologyEx(black.view(np.uint8), cv2.MORPH_GRADIENT, cross[:3, :3]) > 0
-    steps = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, cross)[edges]
-    return not len(steps) or float(np.mean(steps < 10)) < 0.05
+def _is_legible(grey: Plane, page: Page) -> bool:
+    """Whether the rare content shows in the lightness."""
+    steps = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((9, 9), np.uint8))[page.rare]
+    return not len(steps) or float(np.median(steps)) > 30
 
 
 def _floats(arrays: Sequence[Plane], unit: float = 1) -> Tensor:

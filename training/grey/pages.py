@@ -18,26 +18,28 @@ class Page(NamedTuple):
     black: Plane
     picture: Plane
     free: Plane
+    rare: Plane
     # Whether its edges are those of the file, and it could not be a piece cut from a larger page.
     is_whole: bool
 
 
 def draw_page(chance: Chance) -> Page:
     shape = 8 * chance.whole(44, 104), 8 * chance.whole(48, 112)
-    kind = chance.weighted(
-        {_office: 38, _historic: 32, _receipt: 7, _rendered: 10, _dark: 4, _blank: 7, _shapes: 2}
-    )
+    kinds = {_office: 34, _historic: 28, _receipt: 6, _rendered: 9, _blank: 7, _dark: 3.5}
+    kind = chance.weighted(kinds | {_stamped: 6, _coloured: 3, _shapes: 3.5})
     sheet = kind(chance, shape)
     is_rendered = not sheet.softness
     has_surround = kind in (_office, _historic, _receipt, _blank) and chance.of(0.2)
-    if has_surround:
-        camera.surround(sheet)
+    is_whole = (has_surround and camera.surround(sheet)) or kind is _shapes or chance.of(0.5)
     if not is_rendered:
         _perhaps(sheet, {camera.shadow: 0.14, camera.light: 0.35})
-    planes = camera.captured(sheet, is_rendered=is_rendered), sheet.black, sheet.picture, sheet.free
+    rgb = camera.captured(sheet, is_rendered=is_rendered)
     turns = chance.weighted({0: 92, 1: 3, 2: 2, 3: 3})
-    rgb, black, picture, free = (np.ascontiguousarray(np.rot90(plane, turns)) for plane in planes)
-    return Page(rgb, black, picture, free, has_surround or chance.of(0.5))
+    rgb, black, picture, free, rare = (
+        np.ascontiguousarray(np.rot90(plane, turns))
+        for plane in (rgb, sheet.black, sheet.picture, sheet.free, sheet.rare)
+    )
+    return Page(rgb, black, picture, free, rare & black, is_whole)
 
 
 def _perhaps(sheet: Sheet, steps: dict[Callable[[Sheet], None], float]) -> None:
@@ -66,7 +68,7 @@ def _with_margins(sheet: Sheet, cover: Plane) -> Plane:
 
 
 def _office(chance: Chance, shape: Shape) -> Sheet:
-    size = chance.scale(12, 110) if chance.of(0.5) else chance.scale(22, 50)
+    size = chance.scale(11, 110) if chance.of(0.55) else chance.scale(22, 50)
     sheet = Sheet(chance, shape, size, _paper(chance), _softness(chance, size))
     tilt, ink = chance.normal(chance.pick([0.01, 0.5, 3])), printing.any_ink(chance)
     cover = written(chance, chance.weighted(MODERN), size, shape, tilt)
@@ -79,7 +81,7 @@ def _office(chance: Chance, shape: Shape) -> Sheet:
     if sheet.faintest > 0.35:
         _perhaps(sheet, {printing.highlight: 0.25, printing.soil: 0.05, ageing.grit: 0.04})
     _with_panels(sheet, ink)
-    if chance.of(0.2) and size > 20:
+    if chance.of(0.2) and size > 14:
         sheet.tilt(chance.normal(3))
     _perhaps(sheet, {ageing.stains: 0.12, ageing.folds: 0.15, ageing.flecks: 0.08})
     if chance.of(0.5):
@@ -91,6 +93,30 @@ def _with_panels(sheet: Sheet, ink: Plane) -> None:
     if sheet.chance.of(0.12):
         panels.solids(sheet, ink)
     _perhaps(sheet, {panels.picture: 0.3, panels.chart: 0.15, panels.bands: 0.38})
+
+
+def _stamped(chance: Chance, shape: Shape) -> Sheet:
+    """Close black print, under stamps or partly blacked out."""
+    size = chance.scale(18, 55)
+    sheet = Sheet(chance, shape, size, _paper(chance), _softness(chance, size))
+    ink = colour(0, 0, chance.between(0.03, 0.25))
+    sheet.dye(cover := written(chance, prose, size, shape, chance.normal(0.5)), ink)
+    sheet.black = sheet.strokes_of(cover)
+    for _ in range(chance.pick([1, 1, 2])):
+        printing.stamp(sheet)
+    if chance.of(0.35):
+        panels.solids(sheet, ink)
+    return sheet
+
+
+def _coloured(chance: Chance, shape: Shape) -> Sheet:
+    size = chance.scale(22, 90)
+    paper = colour(chance.between(0, 1), chance.between(0.1, 0.9), chance.between(0.6, 0.95))
+    sheet = Sheet(chance, shape, size, paper, chance.pick([0, 1, 1]) * _softness(chance, size))
+    cover = written(chance, chance.weighted(MODERN), size, shape, 0)
+    printing.write_in_colour(sheet, _with_margins(sheet, cover))
+    _perhaps(sheet, {printing.annotate: 0.3, panels.bands: 0.3})
+    return sheet
 
 
 def _rendered(chance: Chance, shape: Shape) -> Sheet:
@@ -174,7 +200,7 @@ def _blank(chance: Chance, shape: Shape) -> Sheet:
     sheet.faintest = 0.22
     if chance.of(0.8):
         cover = written(chance, chance.weighted(MODERN | HISTORIC), size, shape, chance.normal(1))
-        printing.show_through(sheet, _with_margins(sheet, cover), colour(0, 0, 0.1), 0.3)
+        printing.show_through(sheet, _with_margins(sheet, cover), colour(0, 0, 0.1), 0.33)
     if chance.of(0.4):
         own = written(chance, chance.pick([labels, prose]), size, shape, 0)
         own[int(chance.between(1, 4) * size) :] *= chance.of(0.2)

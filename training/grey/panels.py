@@ -16,7 +16,7 @@ SOLID = 0.27
 def _letters_for(sheet: Sheet, ground: Plane) -> tuple[Plane, bool]:
     """A colour that can be read on this ground, and whether it is the lighter of the two."""
     chance = sheet.chance
-    if np.ptp(ground) > 0.35 and chance.of(0.08):
+    if np.ptp(ground) > 0.35 and chance.of(0.2):
         opposite = (2 * lightness(ground) - ground).clip(0, 1)
         if abs(lightness(opposite - ground)) < 0.05:
             sheet.note_contrast(opposite - ground)
@@ -77,6 +77,7 @@ def bands(sheet: Sheet) -> None:
         sheet.paint(_texture(sheet, box), ground, box)
         sheet.paint(cover, tint, box)
         sheet.black[box] = sheet.strokes_of(cover) ^ is_light
+        sheet.rare[box] = (cover > 0.4) & (abs(lightness(tint - ground)) < 0.15)
         if rule and not is_light and lightness(ground) > 0.4:
             frame = np.pad(
                 np.zeros(np.subtract(shape_of(box), 2 * rule).clip(0)), rule, constant_values=1

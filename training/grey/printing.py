@@ -150,6 +150,22 @@ def soil(sheet: Sheet) -> None:
     sheet.black |= sheet.strokes_of(cover)
 
 
+def write_in_colour(sheet: Sheet, cover: Plane) -> None:
+    """Letters that differ from their paper in hue, and hardly in lightness."""
+    chance = sheet.chance
+    while np.ptp(step := _level_with(chance, sheet.paper) - sheet.paper) < 0.35:
+        pass
+    sheet.paint(cover, sheet.paper + step)
+    sheet.note_contrast(step)
+    sheet.black |= (strokes := sheet.strokes_of(cover))
+    sheet.rare |= strokes
+
+
+def _level_with(chance: Chance, ground: Plane) -> Plane:
+    tint = colour(chance.between(0, 1), chance.between(0.3, 1), chance.between(0.5, 1))
+    return (tint + lightness(ground - tint) + chance.between(-0.12, 0.06)).clip(0, 1)
+
+
 def stamp(sheet: Sheet) -> None:
     """Where it crosses darker writing, white is left round that, so that both can be read."""
     chance = sheet.chance
@@ -173,5 +189,6 @@ def stamp(sheet: Sheet) -> None:
     ink = colour(hue, chance.between(0.3, 0.85), chance.between(0.75, 1))
     under, was_dark = sheet.black.copy(), sheet.faintest > 0.45
     write(sheet, turned, ink, chance.pick([0, 1, 1]) * chance.between(0.2, 1))
+    sheet.rare |= sheet.black & ~under
     if was_dark:
         sheet.black &= under | ~grown(under, np.clip(0.13 * sheet.size, 2, 5))

@@ -50,6 +50,8 @@ class Sheet:
         self.black, self.picture = np.zeros(shape, bool), np.zeros(shape, bool)
         # Where either colour will do.
         self.free = np.zeros(shape, bool)
+        # Content that is seldom drawn and easily taken for paper, and so counts for more.
+        self.rare = np.zeros(shape, bool)
         # The least contrast of anything written, which bounds the noise that it can bear.
         self.faintest = 0.6
 
@@ -71,7 +73,7 @@ class Sheet:
 
     def clear(self, box: Box) -> None:
         self.tones[:, box[0], box[1]] = self.paper
-        self.black[box] = self.picture[box] = self.free[box] = False
+        self.black[box] = self.picture[box] = self.free[box] = self.rare[box] = False
 
     def tilt(self, degrees: float) -> None:
         turn = cv2.getRotationMatrix2D((self.shape[1] / 2, self.shape[0] / 2), degrees, 1)
@@ -82,8 +84,9 @@ class Sheet:
             )
 
         self.tones = np.stack([turned(plane) for plane in self.tones])
-        self.black, self.picture, self.free = (
-            turned(plane * np.uint8(255)) > 120 for plane in (self.black, self.picture, self.free)
+        self.black, self.picture, self.free, self.rare = (
+            turned(plane * np.uint8(255)) > 120
+            for plane in (self.black, self.picture, self.free, self.rare)
         )
 
     def note_contrast(self, difference: Plane) -> None:
