@@ -20,6 +20,9 @@ NEUTRAL = 128
 # Compression disturbs the blocks of this side that hold an edge, and their neighbours. Elsewhere,
 # a range of tones past this many grey levels, and deviations of the noise, is a faint mark.
 JPEG_BLOCK, FAINT_LEVELS, FAINT_DEVIATIONS = 16, 14, 10
+FEW_TONES, FEWEST_MEANT = 8, 10
+# A page with nothing darker than this may be blank paper.
+PALE = 150
 
 
 def as_picture(image: ArrayLike) -> Picture:
@@ -45,6 +48,8 @@ def as_picture(image: ArrayLike) -> Picture:
     if darkest == lightest:
         white = 1 if is_mask else _white_for(values, lightest)
         return np.full(values.shape, darkest < white / 2)
+    if values.dtype == np.uint8 and _is_pale_sheet(values, darkest):
+        return np.ascontiguousarray(values)
     if not any(((values[r] > darkest) & (values[r] < lightest)).any() for r in bands(values.shape)):
         return np.ascontiguousarray(values == darkest)
     if is_mask:
@@ -129,7 +134,18 @@ def split_tones(grey: Bytes) -> Tones:
     between = max(gap / 6, min(0.32 * gap, gap / 2 - 3.5 * math.sqrt(max(within, 0))))
     undecided = counts[abs(np.arange(256) - middle) < between].sum()
     pure = apart and undecided < 0.01 * min(counts[: cut + 1].sum(), counts[cut + 1 :].sum())
+    # Compression leaves many tones, so among few each was meant, unless it is a mere speck.
+    if np.count_nonzero(counts) <= FEW_TONES:
+        is_third = (
+            np.minimum(*(abs(np.arange(256) - tone) for tone in (dark, light))) > FAINT_LEVELS
+        )
+        pure &= counts[is_third].sum() < FEWEST_MEANT
     return Tones(int(middle), bool(apart or gap > 24), bool(pure), math.sqrt(max(within, 0)))
+
+
+def _is_pale_sheet(grey: Bytes, darkest: int) -> bool:
+    """Blank paper beside the white that deskewing leaves has two tones, and neither is ink."""
+    return darkest >= PALE and histogram(grey)[: split_tones(grey).cut + 1].sum() > 0.6 * grey.size
 
 
 def _has_faint_marks(plane: Bytes, grey: Bytes, tones: Tones) -> bool:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from ..arrays import Bits
 from ..control import Control
-from ..imageops.background import Background, estimate_background
+from ..imageops.background import Background, estimate_background, has_quiet_parts
 from ..model import flip_rate_for, phi_for
 from ..options import Options, flip_rates
 from .flip_rates import LEAST_RATE, FlipRates, fit_rates
@@ -49,7 +49,11 @@ def diagnose(page: Observation, options: Options, seed: int, control: Control) -
         return Diagnosis("plain", *_rates_and_phi(page.seen_ink, known, options, seed, control))
     if is_grey or options.model == "grey":
         background = estimate_background(page.grey, control)
-        return Diagnosis("gaussian" if _is_noisy(background) else "grey", background=background)
+        # A gap has been blanked, and so is quiet on any page.
+        is_gaussian = _is_noisy(background) and (
+            page.masks.missing is not None or not has_quiet_parts(page.grey)
+        )
+        return Diagnosis("gaussian" if is_gaussian else "grey", background=background)
     if options.model == "specks":
         return Diagnosis("clean")
     ink = page.guessed_ink

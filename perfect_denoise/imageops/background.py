@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ..arrays import Bytes, Floats, count_true
 from ..control import Control
 from ..tones import otsu
+from .blocks import by_cell
 from .components import Components
 from .windows import (
     Tile,
@@ -188,12 +189,27 @@ def _split_depths(
     )
 
 
+def _second_differences(grey: Bytes) -> Floats:
+    """Taken both ways, they are blind to level and upright edges."""
+    return abs(np.diff(np.diff(grey.astype(np.int16), 2, 0), 2, 1)).astype(np.float32)
+
+
 def _pixel_noise(grey: Bytes) -> float:
-    """From second differences both ways, which are blind to level and upright edges."""
     if min(grey.shape) < 3:
         return 0
-    residual = abs(np.diff(np.diff(grey.astype(np.int16), 2, 0), 2, 1))
-    return float(np.quantile(residual.astype(np.float32), 0.5, method="lower")) / (6 * 0.675)
+    return float(np.quantile(_second_differences(grey), 0.5, method="lower")) / (6 * 0.675)
+
+
+def has_quiet_parts(grey: Bytes) -> bool:
+    """A printer's screen, a rough picture or tiny type can measure as noise, but leaves margins
+    and gaps without any."""
+    residual = _second_differences(excerpt(grey, MEASURED_PIXELS // 4))
+    rows, columns = (side // CELL * CELL for side in residual.shape)
+    cells = by_cell(residual[:rows, :columns], CELL, np.add)
+    if not cells.size:
+        return False
+    quiet, usual = np.quantile(cells, [0.03, 0.5], method="lower")
+    return bool(quiet < 0.3 * usual)
 
 
 def _best_blur(grey: Bytes, noise: float) -> tuple[int, int]:

@@ -13,8 +13,8 @@ from ..networks.grey_unet import SQUARE
 # A picture reaches as far as the first log-odds, if it has the second in enough squares, and in
 # this share of its own.
 EDGE_ODDS, CORE_ODDS, LEAST_CORE, CORE_SHARE = -1, 2.5, 60, 0.2
-# Strokes with lower log-odds than these are writing, even within a picture's box.
-WRITING_ODDS = -1
+# Strokes with lower log-odds, in this many squares together, are writing even within a picture.
+WRITING_ODDS, LEAST_WRITING = -1, 6
 # In squares: how far round a picture its paper is measured.
 SURROUND = 8
 # Just below the paper's own tone, so that its grain gets no dots.
@@ -42,7 +42,8 @@ class PictureMap:
         self.squares = np.zeros(odds.shape, np.bool_)
         for box in self._boxes:
             self.squares[box] = True
-        self.squares &= ~grown(has_strokes & (odds < WRITING_ODDS), 1)
+        writing = Components((has_strokes & (odds < WRITING_ODDS)).view(np.uint8))
+        self.squares &= ~grown(writing.paint(writing.area >= LEAST_WRITING).view(np.bool_), 1)
         self.squares |= regions.paint(is_picture).view(np.bool_) & (odds > 0)
 
     def halftoned(self, grey: Bytes, is_white: Bits) -> Pictures:

@@ -55,6 +55,11 @@ def test_a_grey_diagnosis_can_be_compared_and_printed(sigma, kind):
     assert "\n" not in repr(diagnosis)
 
 
+def test_a_printers_screen_is_not_taken_for_gaussian_noise():
+    grey = np.pad(np.where(drawings.halftone(600, 400, 3), 60, 200), 30, constant_values=240)
+    assert diagnosis_of(grey.astype(np.uint8)).kind == "grey"
+
+
 def test_what_the_options_state_is_not_measured():
     assert diagnosis_of(TEXT, model="specks") == Diagnosis("clean")
     given = diagnosis_of(TEXT, beta=1, flip_rate=(0.1, 0.2))

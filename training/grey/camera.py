@@ -88,6 +88,17 @@ def light(sheet: Sheet) -> None:
     sheet.faintest *= level * (1 - uneven)
 
 
+def deskewed(sheet: Sheet, image: Plane) -> Plane:
+    """Straightening a scan leaves wedges of pure white along its edges."""
+    turn, (height, width) = sheet.chance.normal(2.5), sheet.shape
+    place = cv2.getRotationMatrix2D((width / 2, height / 2), turn, 1)
+    kept = cv2.warpAffine(np.ones(sheet.shape, np.float32), place, (width, height))
+    kept = kept if sheet.chance.of(0.7) else kept.round()
+    for plane in (sheet.black, sheet.picture, sheet.free):
+        plane &= kept > 0.5
+    return (255 - (255 - image) * kept[..., None]).astype(np.uint8)
+
+
 def captured(sheet: Sheet, *, is_rendered: bool) -> Plane:
     """Rows by columns by red, green and blue bytes."""
     chance, planes = sheet.chance, list(sheet.tones)

@@ -34,6 +34,8 @@ def draw_page(chance: Chance) -> Page:
     if not is_rendered:
         _perhaps(sheet, {camera.shadow: 0.14, camera.light: 0.35})
     rgb = camera.captured(sheet, is_rendered=is_rendered)
+    if chance.of({_blank: 0.4, _office: 0.06, _historic: 0.04, _receipt: 0.06}.get(kind, 0)):
+        rgb, is_whole = camera.deskewed(sheet, rgb), True
     turns = chance.weighted({0: 92, 1: 3, 2: 2, 3: 3})
     rgb, black, picture, free, rare = (
         np.ascontiguousarray(np.rot90(plane, turns))
@@ -129,6 +131,7 @@ def _rendered(chance: Chance, shape: Shape) -> Sheet:
         printing.write(
             sheet, _with_margins(sheet, written(chance, drawing, sheet.size, shape, 0)), own
         )
+    _perhaps(sheet, {printing.rule: 0.4})
     _with_panels(sheet, ink)
     return sheet
 
@@ -206,7 +209,8 @@ def _blank(chance: Chance, shape: Shape) -> Sheet:
         own[int(chance.between(1, 4) * size) :] *= chance.of(0.2)
         printing.write(sheet, own, colour(0, 0, chance.between(0.05, 0.35)))
     _perhaps(sheet, {ageing.stains: 0.25, ageing.folds: 0.3, ageing.flecks: 0.3})
-    ageing.grain(sheet, 0.1)
+    if chance.of(0.7):
+        ageing.grain(sheet, 0.1)
     return sheet
 
 

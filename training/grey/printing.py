@@ -106,6 +106,18 @@ def annotate(sheet: Sheet) -> None:
     write(sheet, cover, pencil if chance.of(0.4) else any_ink(chance), chance.between(0, 1))
 
 
+def rule(sheet: Sheet) -> None:
+    """The pale hairlines of a spreadsheet or a web page, which run close by the print."""
+    chance, cover = sheet.chance, np.zeros(sheet.shape, np.float32)
+    for lines, pitch in ((cover, chance.scale(1, 6)), (cover.T, chance.scale(2, 30))):
+        start, step = chance.whole(0, 60), int(pitch * sheet.size)
+        lines[start::step, chance.whole(0, 100) : -chance.whole(1, 100)] = 1
+    sheet.dye(cover, tint := colour(0.6, chance.pick([0, 0.1]), 1 - chance.scale(0.08, 0.5)))
+    sheet.note_contrast(1 - tint)
+    sheet.black |= cover > 0
+    sheet.rare |= cover > 0
+
+
 def second_hand(sheet: Sheet, ink: Plane) -> None:
     """Paler writing where the page was empty, or a coloured heading."""
     chance = sheet.chance
