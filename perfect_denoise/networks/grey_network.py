@@ -6,18 +6,20 @@ import numpy as np
 
 from ..arrays import Bits, Bytes, Floats
 from ..control import Control
-from ..imageops.blocks import enlarged, grown
+from ..imageops.blocks import by_cell, enlarged, grown
 from ..imageops.windows import Tile, extent_of, moved, scaled, tiles
 from .grey_features import CELL, pixel_features, summarise
-from .grey_unet import HAS_BLACK, HAS_WHITE, IS_PICTURE, SQUARE, run_layout, run_strokes
+from .grey_unet import HAS_BLACK, HAS_WHITE, IS_PICTURE, SQUARE, VERDICTS, run_layout, run_strokes
 from .grids import IntegerGrids
-from .integers import GREY_WEIGHTS, ONE, load_weights
+from .integers import GREY_WEIGHTS, ONE, Fixed, load_weights
 
 # In squares. The strokes' network hears nothing from further off, so tiles leave no seams.
 MARGIN, TILE_SQUARES = 5, 60**2
 # The strokes of a square are not read if the layout gives these log-odds that it is of one colour.
 PLAIN = 6
 SURE = 30
+# Log-odds from afar that a square has no white, past the first, add up to the second to its black.
+LEAST_SOLID, MOST_SOLID = 0.5, 4
 PIXELS_A_THREAD = 2_000_000
 
 
@@ -25,16 +27,30 @@ class GreyReader:
     """`planes` is the lightness, and two planes of colour if the page has them."""
 
     def __init__(self, planes: Bytes, control: Control) -> None:
-        self._planes, self._summary = planes, summarise(planes)
+        self._planes = planes
         self._control = control.at_most(1 + planes[0].size // PIXELS_A_THREAD)
-        whole = IntegerGrids(load_weights(GREY_WEIGHTS), control.kernel, is_tile=False)
-        self._layout, verdicts = control.call(lambda: run_layout(self._summary, whole))
+        # At half the size, wide bands, solids and pictures fit within what the network hears.
+        distant = self._look_over(summarise(_halved(planes)))[1]
+        self._summary = summarise(planes)
+        self._layout, close = self._look_over(self._summary)
+        distant = enlarged(distant, 2)[: close.shape[0], : close.shape[1]]
+
         # By square.
-        self.picture_odds: Floats = verdicts[..., IS_PICTURE] * np.float32(1 / ONE)
-        self._is_black = verdicts[..., HAS_BLACK] > verdicts[..., HAS_WHITE]
-        mixed_odds = np.minimum(verdicts[..., HAS_BLACK], verdicts[..., HAS_WHITE])
+        own_odds = close[..., IS_PICTURE]
+        self.picture_odds: Floats = np.maximum(
+            own_odds, (own_odds + 2 * distant[..., IS_PICTURE]) / 3
+        )
+        self._solidity = (-distant[..., HAS_WHITE] - LEAST_SOLID).clip(0, MOST_SOLID)
+        self._is_black = close[..., HAS_BLACK] > close[..., HAS_WHITE]
+        mixed_odds = np.minimum(close[..., HAS_BLACK], close[..., HAS_WHITE])
         self.has_strokes: Bits = mixed_odds > 0
-        self._may_have_strokes = grown(mixed_odds > -PLAIN * ONE, 1)
+        self._may_have_strokes = grown(mixed_odds > -PLAIN, 1)
+
+    def _look_over(self, summary: Fixed) -> tuple[Fixed, Floats]:
+        """The layout, and the log-odds of its verdicts."""
+        whole = IntegerGrids(load_weights(GREY_WEIGHTS), self._control.kernel, is_tile=False)
+        layout, verdicts = self._control.call(lambda: run_layout(summary, whole))
+        return layout, verdicts[..., :VERDICTS] * np.float32(1 / ONE)
 
     def read(self, take: Callable[[Tile, Floats], None], skipped: Bits) -> None:
         """Hand over each tile, with its pixels' log-odds of black. In the `skipped` squares they
@@ -49,6 +65,7 @@ class GreyReader:
             if asked.any():
                 used = extent_of(asked)
                 found = self._strokes(moved(used, *(part.start for part in squares)))
+                found += enlarged(self._solidity[squares][used], SQUARE)
                 part = log_odds[scaled(used, SQUARE)]
                 np.copyto(part, found, where=enlarged(asked[used], SQUARE))
             tile = scaled(squares, SQUARE)
@@ -74,3 +91,10 @@ class GreyReader:
             log_odds[channel // 2 :: 2, channel % 2 :: 2] = output[..., channel]
         log_odds /= ONE
         return log_odds
+
+
+def _halved(planes: Bytes) -> Bytes:
+    even = np.pad(planes, [(0, 0), *((0, side % 2) for side in planes.shape[1:])], "edge")
+    return np.stack(
+        [(by_cell(plane.astype(np.uint16), 2, np.add) >> 2).astype(np.uint8) for plane in even]
+    )

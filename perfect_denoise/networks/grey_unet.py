@@ -10,7 +10,8 @@ from typing import Any, Protocol
 SQUARE = 8
 LAYOUT_WIDTHS, LAYOUT_CONVOLUTIONS = (32, 48, 64, 64, 64), (1, 2, 2, 2, 2)
 # The columns of a layout's verdicts, each the log-odds of that for a square.
-IS_PICTURE, HAS_BLACK, HAS_WHITE = range(3)
+VERDICTS = 3
+IS_PICTURE, HAS_BLACK, HAS_WHITE = range(VERDICTS)
 OUTPUTS = 16
 
 # Rows by columns by channels, of whatever type the arithmetic uses.

@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from perfect_denoise.networks.grey_features import CELL, EDGE_DISTANCE, pixel_features, summarise
-from perfect_denoise.networks.grey_unet import SQUARE, run_layout, run_strokes
+from perfect_denoise.networks.grey_unet import SQUARE, VERDICTS, run_layout, run_strokes
 from perfect_denoise.networks.integers import ONE
 from perfect_denoise.tones import colour_planes
 
@@ -46,9 +46,8 @@ def draw_lesson(chance: Chance) -> Lesson:
     black, picture, free = (_by_square(plane) for plane in (page.black, page.picture, page.free))
     is_mixed = (black > 0) & (black < 1)
     detail = _by_square(abs(planes[0] - blur(planes[0].astype(np.float32), 3)))
-    interest = (0.12 + is_mixed + 3 * (_by_square(page.rare) > 0) + (detail / 5).clip(0, 1)) * (
-        1 - 0.9 * free
-    )
+    interest = 0.12 + is_mixed + 3 * (_by_square(page.rare) > 0) + (detail / 5).clip(0, 1)
+    interest *= 1 - 0.9 * free
     # A thin stroke has few pixels, and losing it costs as much as losing a thick one.
     nearby = cv2.blur(page.black.astype(np.float32), (7, 7))
     weights = np.where(page.free, 1, 10 + 16 * (abs(page.black - nearby) - 0.45).clip(0))
@@ -81,11 +80,12 @@ def loss_of(parameters: Parameters, chance: Chance, lessons: Sequence[Lesson]) -
     layout, verdicts = run_layout(_floats([lesson.summary], ONE), whole)
     rows, columns = lesson.verdicts.shape[:2]
     surprise = functional.binary_cross_entropy_with_logits
-    of_layout = surprise(verdicts[0, ..., :3], _floats([lesson.verdicts])[0], reduction="none")
+    of_layout = surprise(
+        verdicts[0, ..., :VERDICTS], _floats([lesson.verdicts])[0], reduction="none"
+    )
     # Most windows would teach nothing new, so more go where the layout is wrong.
-    interest = (
-        lesson.interest * (1 + 8 * of_layout.detach().numpy()[..., 1:].sum(2).clip(0, 1))
-    ).cumsum()
+    wrongness = of_layout.detach().numpy()[..., 1:].sum(2).clip(0, 1)
+    interest = (lesson.interest * (1 + 8 * wrongness)).cumsum()
     centres = interest.searchsorted(chance.rng.random(WINDOWS) * interest[-1])
     corners = np.stack(np.divmod(centres, columns), 1) - WINDOW // 2
     corners = corners.clip(0, (rows - WINDOW, columns - WINDOW)).tolist()
@@ -107,10 +107,8 @@ def loss_of(parameters: Parameters, chance: Chance, lessons: Sequence[Lesson]) -
     black, weights = (
         _floats([p[w] for w in windows(SQUARE)]) for p in (lesson.black, lesson.weights)
     )
-    return (
-        surprise(odds, black, weights / 10)
-        + (of_layout * torch.from_numpy(lesson.verdict_weights)).mean()
-    )
+    costs = of_layout * torch.from_numpy(lesson.verdict_weights)
+    return surprise(odds, black, weights / 10) + costs.mean()
 
 
 COURSE = Course({draw_lesson: 2}, 8, loss_of)
