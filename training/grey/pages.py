@@ -26,7 +26,7 @@ class Page(NamedTuple):
 def draw_page(chance: Chance) -> Page:
     shape = 8 * chance.whole(44, 104), 8 * chance.whole(48, 112)
     kinds = {_office: 34, _historic: 28, _receipt: 6, _rendered: 9, _blank: 7, _dark: 3.5}
-    kind = chance.weighted(kinds | {_stamped: 6, _coloured: 3, _shapes: 3.5})
+    kind = chance.weighted(kinds | {_stamped: 7, _coloured: 9, _shapes: 3.5})
     sheet = kind(chance, shape)
     is_rendered = not sheet.softness
     has_surround = kind in (_office, _historic, _receipt, _blank) and chance.of(0.2)
@@ -41,7 +41,7 @@ def draw_page(chance: Chance) -> Page:
         np.ascontiguousarray(np.rot90(plane, turns))
         for plane in (rgb, sheet.black, sheet.picture, sheet.free, sheet.rare)
     )
-    return Page(rgb, black, picture, free, rare & black, is_whole)
+    return Page(rgb, black, picture, free, rare, is_whole)
 
 
 def _perhaps(sheet: Sheet, steps: dict[Callable[[Sheet], None], float]) -> None:
@@ -81,7 +81,7 @@ def _office(chance: Chance, shape: Shape) -> Sheet:
         printing.show_through(sheet, cover, ink, 0.38)
     _perhaps(sheet, {printing.stamp: 0.25, printing.annotate: 0.2})
     if sheet.faintest > 0.35:
-        _perhaps(sheet, {printing.highlight: 0.25, printing.soil: 0.05, ageing.grit: 0.04})
+        _perhaps(sheet, {printing.highlight: 0.4, printing.soil: 0.05, ageing.grit: 0.04})
     _with_panels(sheet, ink)
     if chance.of(0.2) and size > 14:
         sheet.tilt(chance.normal(3))
@@ -112,11 +112,19 @@ def _stamped(chance: Chance, shape: Shape) -> Sheet:
 
 
 def _coloured(chance: Chance, shape: Shape) -> Sheet:
-    size = chance.scale(22, 90)
-    paper = colour(chance.between(0, 1), chance.between(0.1, 0.9), chance.between(0.6, 0.95))
+    size = chance.scale(22, 60)
+    paper = colour(chance.between(0, 1), chance.between(0.2, 0.9), chance.between(0.6, 0.95))
     sheet = Sheet(chance, shape, size, paper, chance.pick([0, 1, 1]) * _softness(chance, size))
-    cover = written(chance, chance.weighted(MODERN), size, shape, 0)
+    cover = written(chance, chance.weighted(MODERN | {prose: 120}), size, shape, 0)
     printing.write_in_colour(sheet, _with_margins(sheet, cover))
+    if chance.of(0.5):
+        # The colour is only a band on an ordinary page.
+        sheet.paper = _paper(chance)
+        top = chance.whole(0, shape[0] // 2)
+        for rows in (slice(0, top), slice(top + chance.whole(60, 300), None)):
+            sheet.clear((rows, slice(None)))
+            sheet.dye(cover[rows], colour(0, 0, 0.12), (rows, slice(None)))
+            sheet.black[rows] = sheet.strokes_of(cover)[rows]
     _perhaps(sheet, {printing.annotate: 0.3, panels.bands: 0.3})
     return sheet
 

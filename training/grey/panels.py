@@ -58,7 +58,7 @@ def bands(sheet: Sheet) -> None:
         tall, chance.pick([2000, chance.between(200, 900), chance.scale(4 * writer.size, 700)]), 0.1
     )
     pitch = int(shape_of((rows, columns))[0] * chance.pick([1, chance.between(1.15, 1.6), 2]))
-    is_marked = chance.of(0.2)
+    is_marked = chance.of(0.3)
     rule = chance.pick([0, 0, 0, 0, 1, 2])
     is_varied, ground = chance.of(0.6), any_colour(chance, 0.05)
     for number in range(chance.pick([1, 1, 2, 4, 8])):

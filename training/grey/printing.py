@@ -38,12 +38,12 @@ def write(sheet: Sheet, cover: Plane, ink: Plane, wear: float = 0) -> None:
         flow += chance.between(0, 0.45) * sheet.noise(size * chance.scale(0.06, 0.5))
         flow += chance.between(0, 0.3) * sheet.noise(size * chance.scale(1, 5))
         cover, least = cover * (1 + wear * flow).clip(0.2, 1.5), 1 - 0.3 * wear
-    if chance.of(0.16):
+    if chance.of(0.2):
         # Ink fades or runs dry along the page, down to what can only just be read.
         depth = max(0.1, 1 - lightness(ink))
         end = min(1, chance.scale(0.08, 0.4) / depth)
         ramp = sheet.slope(chance.pick([0, np.pi / 2, chance.between(0, 7)])) * chance.pick([1, -1])
-        ramp = ramp / chance.scale(30, 500) + 0.5 if chance.of(0.6) else sheet.noise(3 * size)
+        ramp = ramp / chance.scale(30, 800) + 0.5 if chance.of(0.6) else sheet.noise(3 * size)
         cover, least = cover * (1 - (1 - end) * ramp.clip(0, 1)), least * end
     sheet.dye(np.minimum(cover, 1 / max(1 - ink.min(), 0.01)), ink)
     sheet.note_contrast(least * sheet.paper * (1 - ink))
@@ -201,6 +201,6 @@ def stamp(sheet: Sheet) -> None:
     ink = colour(hue, chance.between(0.3, 0.85), chance.between(0.75, 1))
     under, was_dark = sheet.black.copy(), sheet.faintest > 0.45
     write(sheet, turned, ink, chance.pick([0, 1, 1]) * chance.between(0.2, 1))
-    sheet.rare |= sheet.black & ~under
+    sheet.rare |= sheet.black & (turned > 0.3)
     if was_dark:
         sheet.black &= under | ~grown(under, np.clip(0.13 * sheet.size, 2, 5))
