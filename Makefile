@@ -43,7 +43,7 @@ training-check: install $(VENV)/with-test $(VENV)/with-lint $(VENV)/with-train
 	$(BIN)/python -m pytest -q tests/training
 
 STEPS_specks := 11750
-STEPS_grey := 11500
+STEPS_grey := 12900
 weights: $(addprefix weights-,$(or $(ONLY),specks grey))
 
 weights-%: install $(VENV)/with-train

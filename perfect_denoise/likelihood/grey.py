@@ -18,8 +18,6 @@ BETA = 0.25
 # The network has heard from each pixel's neighbours, so the coupling's pull is taken out of the
 # field. No pixel is left nearer even odds than this, where chance in the draws could overrule it.
 LEAST_ODDS = 0.75
-# Log-odds added to black: faint ink is kept, at the price of some show-through.
-LEANING = 0.0
 # Past these log-odds a pixel gets the strongest field, which spares the sampler.
 BEYOND_DOUBT = 7
 # A black area that holds a square of this side is solid.
@@ -34,10 +32,10 @@ class GreyField(NamedTuple):
 def fit_grey(planes: Bytes, beta: float, strength: float, control: Control) -> GreyField:
     """Pictures are left white."""
     reader, levels = GreyReader(planes, control), np.empty(planes.shape[1:], np.uint8)
-    shift = np.float32(round(LEANING - math.log(strength), 4))
+    shift = np.float32(round(math.log(strength), 4))
 
     def fill(tile: Tile, log_odds: Floats) -> None:
-        log_odds += shift
+        log_odds -= shift
         size = np.maximum(abs(log_odds), np.float32(LEAST_ODDS))
         size[size > BEYOND_DOUBT] = TOP_LEVEL
         levels[tile] = levels_for(np.copysign(size, log_odds))

@@ -26,7 +26,7 @@ FLOOR = 6
 CHANNELS, PIXEL_CHANNELS = 16, 6
 # The channels of a summary that the features of single pixels are made from.
 NEAR_MIDDLE, FAR_MIDDLE, NEAR_GAIN, FAR_GAIN, HUE_GAIN, BLUE, RED = range(7)
-EDGE_DISTANCE = CHANNELS - 1
+MEAN, EDGE_DISTANCE = 9, CHANNELS - 1
 # A gain is stored as the fourth root of a contrast, whose steps are even enough at both ends.
 _ROOT_OF_ONE = 2.5
 _LOG = rough_log2(2 + np.arange(1024) / 2).astype(np.float32) / 2 - 2

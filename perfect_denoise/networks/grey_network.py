@@ -8,7 +8,8 @@ from ..arrays import Bits, Bytes, Floats
 from ..control import Control
 from ..imageops.blocks import by_cell, enlarged, grown
 from ..imageops.windows import Tile, extent_of, moved, scaled, tiles
-from .grey_features import CELL, pixel_features, summarise
+from .even_areas import sway_of_areas
+from .grey_features import CELL, MEAN, pixel_features, summarise
 from .grey_unet import HAS_BLACK, HAS_WHITE, IS_PICTURE, SQUARE, VERDICTS, run_layout, run_strokes
 from .grids import IntegerGrids
 from .integers import GREY_WEIGHTS, ONE, Fixed, load_weights
@@ -19,7 +20,9 @@ MARGIN, TILE_SQUARES = 5, 60**2
 PLAIN = 6
 SURE = 30
 # Log-odds from afar that a square has no white, past the first, add up to the second to its black.
-LEAST_SOLID, MOST_SOLID = 0.5, 4
+LEAST_SOLID, MOST_SOLID = 2, 4
+# Past these log-odds of having both colours, a square has letters or the edge of solid ink.
+LETTERED = 2
 PIXELS_A_THREAD = 2_000_000
 
 
@@ -40,11 +43,17 @@ class GreyReader:
         self.picture_odds: Floats = np.maximum(
             own_odds, (own_odds + 2 * distant[..., IS_PICTURE]) / 3
         )
-        self._solidity = (-distant[..., HAS_WHITE] - LEAST_SOLID).clip(0, MOST_SOLID)
-        self._is_black = close[..., HAS_BLACK] > close[..., HAS_WHITE]
+        blackness = close[..., HAS_BLACK] - close[..., HAS_WHITE]
+        self._is_black = blackness > 0
         mixed_odds = np.minimum(close[..., HAS_BLACK], close[..., HAS_WHITE])
         self.has_strokes: Bits = mixed_odds > 0
         self._may_have_strokes = grown(mixed_odds > -PLAIN, 1)
+        self._sway = (-distant[..., HAS_WHITE] - LEAST_SOLID).clip(0, MOST_SOLID)
+        # Faint writing can look even, but the layout is sure that it has white.
+        may_be_solid = close[..., HAS_WHITE] < LETTERED
+        self._sway += sway_of_areas(
+            self._summary[..., MEAN], blackness, mixed_odds > LETTERED, may_be_solid
+        )
 
     def _look_over(self, summary: Fixed) -> tuple[Fixed, Floats]:
         """The layout, and the log-odds of its verdicts."""
@@ -65,7 +74,7 @@ class GreyReader:
             if asked.any():
                 used = extent_of(asked)
                 found = self._strokes(moved(used, *(part.start for part in squares)))
-                found += enlarged(self._solidity[squares][used], SQUARE)
+                found += enlarged(self._sway[squares][used], SQUARE)
                 part = log_odds[scaled(used, SQUARE)]
                 np.copyto(part, found, where=enlarged(asked[used], SQUARE))
             tile = scaled(squares, SQUARE)

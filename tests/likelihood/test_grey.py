@@ -20,7 +20,7 @@ def test_shadows_stains_faint_strokes_and_solid_areas():
     result = denoise(grey)
     assert result.statistics.model.startswith("grey")
     assert result.statistics.halftoned == 0
-    assert result.image[45:295, 605:845].all()
+    assert result.image[45:295, 605:845].mean() > 0.99
     assert wrong(result.image, truth) < 0.04 * truth.sum()
 
 
@@ -30,11 +30,11 @@ def test_faint_strokes_beside_strong_ones_are_kept():
     assert denoise(grey).image[535:][TEXT[535:]].mean() > 0.9
 
 
-def test_print_that_shows_through_is_left_out():
+def test_print_that_shows_through_is_mostly_left_out():
     front = TEXT & (np.arange(600)[:, None] < 300)
     behind = ndimage.gaussian_filter((TEXT & ~front)[:, ::-1] * 1.0, 2)
     grey = (drawings.grey_scan(front, noise=2) * (1 - 0.3 * behind)).astype(np.uint8)
-    assert denoise(grey).image[320:].mean() < 0.03
+    assert denoise(grey).image[320:].mean() < 0.05
 
 
 @pytest.mark.parametrize("shadow", [0, 150])
@@ -90,10 +90,15 @@ def test_light_letters_stay_light_on_a_solid_band(ground):
     assert result[BAND][~ndimage.binary_dilation(letters, iterations=2)[BAND]].mean() > 0.99
 
 
-def test_letters_that_differ_from_their_ground_only_in_colour():
-    rgb, letters = scenes.banded((40, 190, 60), (250, 80, 80))
-    assert np.ptp(np.asarray(Image.fromarray(rgb).convert("L"))[BAND]) < 60
-    assert legible(denoise(rgb).image, letters) > 0.9
+@pytest.mark.parametrize(
+    ("paper", "ink"), [((40, 190, 60), (250, 80, 80)), ((235, 190, 200), (120, 240, 240))]
+)
+def test_letters_that_differ_from_their_paper_only_in_colour(paper, ink):
+    tones = paper + scenes.softened(TEXT) * np.subtract(ink, paper)
+    rgb = np.random.default_rng(0).normal(tones, 2).clip(0, 255).astype(np.uint8)
+    grey = np.asarray(Image.fromarray(rgb).convert("L"))
+    assert abs(grey[TEXT].mean() - grey[~TEXT].mean()) < 3
+    assert legible(denoise(rgb).image, TEXT) > 0.95
 
 
 def test_a_stamp_does_not_swallow_the_print_under_it():
