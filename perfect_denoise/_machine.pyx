@@ -7,17 +7,22 @@ cdef extern from *:
     """
     #ifdef __GLIBC__
     #include <malloc.h>
-    #define use_one_arena() mallopt(M_ARENA_MAX, 1)
-    #else
-    #define use_one_arena()
     #endif
+    static void set_heap_options(void) {
+    #ifdef __GLIBC__
+        mallopt(M_ARENA_MAX, 1);
+        mallopt(M_MMAP_THRESHOLD, 6 << 20);
+        mallopt(M_TRIM_THRESHOLD, 32 << 20);
+    #endif
+    }
     """
-    void use_one_arena()
+    void set_heap_options()
 
 
 def share_one_heap():
-    """glibc gives each thread a heap, and what one step frees there is of no use to the next."""
-    use_one_arena()
+    """glibc gives each thread a heap, and what one step frees there is of no use to the next. It
+    also lets whole pages into the heap, where they leave holes."""
+    set_heap_options()
 
 
 def fastest_kernel():

@@ -21,7 +21,7 @@ DIGESTS = {
     "noisy/line-art.png": "814fd36a902e",
     "noisy/mask-gaussian.png": "516d746333e6",
     "noisy/mask.png": "ccef6a39c74e",
-    "noisy/phone.jpg": "d9ae31b4dd00",
+    "noisy/phone.jpg": "b1c24fdfbffd",
     "noisy/text-grey.png": "77d570b11246",
     "noisy/text-specks.png": "ebe6022b0d68",
     "noisy/text.png": "7d289d5ff510",

@@ -27,6 +27,8 @@ from .specks import Belief, speck_beliefs
 
 # What is reported for an image with no flips at all, where the field overrules any coupling.
 CLEAN_BETA = 0.5
+# A grey page holds more planes than a two-tone one, which leaves less memory to search for specks.
+GREY_PIXELS_A_THREAD = 16_000_000
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,8 @@ def _learned(
         if options.model == "grey" or (options.model == "auto" and diagnosis.kind == "gaussian"):
             return first
         ink = first.model.levels > EVEN
+        if diagnosis.kind == "grey":
+            control = control.at_most(1 + ink.size // GREY_PIXELS_A_THREAD)
     return first if options.states_noise else _with_specks(first, ink, options, seed, control)
 
 
@@ -115,7 +119,7 @@ def _grey(
 ) -> Fit:
     background, known = diagnosis.background, page.masks.known
     assert background
-    field = fit_grey(page.planes, _pull(GREY_BETA, options), options.strength, control)
+    field = fit_grey(page.planes, options.strength, control)
     area = field.pictures.area if field.pictures else None
     if area is not None and known is not None:
         area &= known
@@ -138,16 +142,12 @@ def _gaussian(
     return Fit("grey", model_for(GAUSSIAN_BETA, levels), page.ink, grey_noise=noise)
 
 
-def _pull(beta: float, options: Options) -> float:
-    """A field allows for the coupling's pull, so under a weaker one it allows for less."""
-    return beta if options.beta is None else min(beta, options.beta)
-
-
 def _with_specks(fitted: Fit, ink: Bits, options: Options, seed: int, control: Control) -> Fit:
     """Doubt the specks in what the fit so far takes for ink. If there are none, it stands."""
     is_clean, forced = fitted.name == "clean", options.model == "specks"
     beta = SPECK_BETA if is_clean else fitted.model.beta
-    pull = _pull(beta, options)
+    # The field allows for the coupling's pull, so under a weaker one it allows for less.
+    pull = beta if options.beta is None else min(beta, options.beta)
     beliefs = speck_beliefs(ink, pull, options.strength, forced=forced, seed=seed, control=control)
     if not beliefs:
         return fitted

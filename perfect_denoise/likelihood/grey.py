@@ -11,12 +11,12 @@ from ..imageops.threshold import local_cut
 from ..imageops.windows import Tile, box_max, box_min, with_margin, without_margin
 from ..networks.grey_network import GreyReader
 from ..networks.grey_unet import SQUARE
-from .field import EVEN, TOP_LEVEL, levels_for, uncoupled
+from .field import EVEN, TOP_LEVEL, levels_for
 from .pictures import PictureMap, Pictures
 
-BETA = 0.25
-# The network has heard from each pixel's neighbours, so the coupling's pull is taken out of the
-# field. No pixel is left nearer even odds than this, where chance in the draws could overrule it.
+# The network has heard from each pixel's neighbours, so the coupling can only do harm. It is weak,
+# and no pixel is left so near even odds that all four neighbours could overrule it.
+BETA = 0.15
 LEAST_ODDS = 0.75
 # Past these log-odds a pixel gets the strongest field, which spares the sampler.
 BEYOND_DOUBT = 7
@@ -29,7 +29,7 @@ class GreyField(NamedTuple):
     pictures: Pictures | None
 
 
-def fit_grey(planes: Bytes, beta: float, strength: float, control: Control) -> GreyField:
+def fit_grey(planes: Bytes, strength: float, control: Control) -> GreyField:
     """Pictures are left white."""
     reader, levels = GreyReader(planes, control), np.empty(planes.shape[1:], np.uint8)
     shift = np.float32(round(math.log(strength), 4))
@@ -46,7 +46,7 @@ def fit_grey(planes: Bytes, beta: float, strength: float, control: Control) -> G
     if found.squares.any():
         pictures = found.halftoned(planes[0], levels[::SQUARE, ::SQUARE] == 0)
         levels[pictures.area] = 0
-    return GreyField(uncoupled(levels, beta, control), pictures)
+    return GreyField(levels, pictures)
 
 
 def as_seen(grey: Bytes, noise: float, field: GreyField) -> Bits:

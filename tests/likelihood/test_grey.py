@@ -165,10 +165,9 @@ def test_a_hot_pixel_does_not_change_the_page(value):
 
 
 @pytest.mark.parametrize("noise", [2, 8])
-def test_the_coupling_is_no_worse_than_the_field_alone(noise):
+def test_the_coupling_never_overrules_the_field(noise):
     grey = drawings.grey_scan(TEXT, noise=noise)
-    alone, coupled = (wrong(denoise(grey, model="grey", beta=b).image, TEXT) for b in (0, None))
-    assert coupled <= alone
+    assert np.array_equal(*(denoise(grey, model="grey", beta=b).image for b in (0, None)))
 
 
 def test_protected_print_in_a_shadow_is_kept_as_it_reads():
