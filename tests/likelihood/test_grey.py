@@ -20,7 +20,9 @@ def test_shadows_stains_faint_strokes_and_solid_areas():
     result = denoise(grey)
     assert result.statistics.model.startswith("grey")
     assert result.statistics.halftoned == 0
-    assert result.image[45:295, 605:845].mean() > 0.99
+    # The rim can be nicked where print runs into it.
+    assert result.image[45:295, 605:845].mean() > 0.98
+    assert result.image[56:284, 616:834].mean() > 0.999
     assert wrong(result.image, truth) < 0.04 * truth.sum()
 
 
