@@ -9,6 +9,7 @@ import numpy as np
 
 from ..artwork import sketch
 from ..chance import Chance, Plane, blur
+from ..specks.halftones import dot_screen
 from .sheet import colour
 from .writing import Shape, written
 
@@ -53,9 +54,7 @@ def continuous_tone(chance: Chance, shape: Shape) -> tuple[Plane, Plane]:
 def screened(chance: Chance, tones: Plane) -> Plane:
     """As a printer's dots, which a scanner partly resolves."""
     pitch, turn = chance.scale(2.5, 7), chance.pick([np.pi / 4, chance.between(0, 1.5)])
-    y, x = np.mgrid[: tones.shape[1], : tones.shape[2]].astype(np.float32) * (2 * np.pi / pitch)
-    cos, sin = np.float32(np.cos(turn)), np.float32(np.sin(turn))
-    screen = (np.cos(x * cos + y * sin) + np.cos(y * cos - x * sin) + 2) / 4
+    screen = dot_screen(tones.shape[1:], pitch, turn)
     return (0.5 + (tones - screen) * chance.between(1, 2.5)).clip(0.05, 1)
 
 

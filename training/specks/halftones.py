@@ -35,14 +35,19 @@ def _bayer(order: int) -> Plane:
     return np.tile((matrix + 0.5) / matrix.size, (SIDE >> order, SIDE >> order))
 
 
+def dot_screen(shape: tuple[int, ...], pitch: float, turn: float) -> Plane:
+    """The tone, from 0 to 1, past which each pixel is inked."""
+    y, x = np.mgrid[: shape[0], : shape[1]].astype(np.float32) * (2 * np.pi / pitch)
+    cos, sin = np.float32(np.cos(turn)), np.float32(np.sin(turn))
+    return (np.cos(x * cos + y * sin) + np.cos(y * cos - x * sin) + 2) / 4
+
+
 def halftone(chance: Chance) -> Plane:
     tone, kind = _tones(chance), chance.weighted({"screen": 9, "diffusion": 3, "ordered": 1})
     if kind == "screen":
         pitch = chance.scale(2.2, chance.pick([5, 12]))
-        y, x = np.mgrid[:SIDE, :SIDE].astype(np.float32) * (2 * np.pi / pitch)
         turn = chance.pick([0, np.pi / 4, np.pi / 4, chance.between(0, 1.5)]) + chance.normal(0.01)
-        cos, sin = np.float32(np.cos(turn)), np.float32(np.sin(turn))
-        screen = (np.cos(x * cos + y * sin) + np.cos(y * cos - x * sin) + 2) / 4
+        screen = dot_screen(SHAPE, pitch, turn)
         # A scanner's noise decides which of the smallest dots show, so highlights are ragged.
         grain = chance.pick([0, chance.scale(0.02, 0.14), chance.scale(0.02, 0.14)])
         return tone + grain * chance.noise(SHAPE, chance.between(0.3, 0.9)) > screen
