@@ -17,7 +17,7 @@ C_FLAGS += ["-fno-math-errno", "-fno-trapping-math"]
 
 def extension(module: str, *c_files: str) -> Extension:
     source = PACKAGE / f"{module}.pyx"
-    folders = [PACKAGE / "csrc", source.parent / "csrc"]
+    folders = [PACKAGE / "core" / "csrc", source.parent / "csrc"]
     return Extension(
         ".".join(source.with_suffix("").parts),
         [str(source), *(str(source.parent / "csrc" / f"{name}.c") for name in c_files)],
@@ -34,7 +34,7 @@ def extension(module: str, *c_files: str) -> Extension:
 setup(
     ext_modules=cythonize(
         [
-            extension("_machine"),
+            extension("core/_machine"),
             extension("sampling/_coupling"),
             extension(
                 "sampling/_heat_bath", "chains", "lattice", "marginals", "region", "strips", "sweep"

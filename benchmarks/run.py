@@ -12,7 +12,7 @@ import review
 import scale
 import speed
 
-from perfect_denoise.control import usable_cores, usable_kernels
+from perfect_denoise.core.control import usable_cores, usable_kernels
 
 SECTIONS = {
     section.__name__: section for section in (quality, masks, review, speed, scale, coupling)

@@ -13,7 +13,7 @@ from drawings import Bits
 from measure import COMMAND, save, side_by_side, table, timed
 
 from perfect_denoise import corrupt, sample
-from perfect_denoise.control import KERNEL_VARIABLE, usable_kernels
+from perfect_denoise.core.control import KERNEL_VARIABLE, usable_kernels
 
 ALL_BUT_NOISE = "blackfilter blurfilter grayfilter mask-scan mask-center deskew wipe border"
 UNPAPER = ["unpaper", "--overwrite", "--layout", "none", "--no-border-scan", "--no-border-align"]

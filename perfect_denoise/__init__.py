@@ -3,8 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from .errors import BudgetError, PerfectDenoiseError, UsageError
-from .version import __version__
+from .core.errors import BudgetError, PerfectDenoiseError, UsageError
+from .core.version import __version__
 
 if TYPE_CHECKING:
     from .api import (

@@ -10,17 +10,12 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import noise as noises
-from .analysis.diagnosis import Diagnosis
-from .analysis.masks import Masks
-from .analysis.removals import Removal
-from .arguments import check_whole, naming
-from .arrays import count_true
-from .errors import Argument, UsageError
-from .labels import Labels, chances_of, labels_of_mask
-from .likelihood.fitting import Fit
-from .model import model_of_field
-from .options import (
+from .core.arguments import check_whole, naming
+from .core.arrays import count_true
+from .core.errors import Argument, UsageError
+from .core.labels import Labels, chances_of, labels_of_mask
+from .core.model import model_of_field
+from .core.options import (
     DEFAULT_COVER,
     DEFAULT_FLIP_RATE,
     DEFAULT_SIGMA,
@@ -34,12 +29,17 @@ from .options import (
     flip_rates,
     root_seed,
 )
+from .core.seeds import Randomness, Stream
+from .core.statistics import Epoch, Statistics
+from .core.tones import Picture, as_ink, as_picture
+from .fields.constraints import Masks
+from .fields.diagnosis import Diagnosis
+from .fields.fitting import Fit
+from .imageops import noise as noises
 from .posterior import Posterior
+from .render.removals import Removal
 from .results import Corrupted, Denoised, Fitted, Samples
 from .sampling.any_chain import ChainDraw, couple_from_the_past
-from .seeds import Randomness, Stream
-from .statistics import Epoch, Statistics
-from .tones import Picture, as_ink, as_picture
 
 __all__ = [
     "ChainDraw",

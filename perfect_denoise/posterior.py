@@ -8,17 +8,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from .analysis.diagnosis import Diagnosis, diagnose
-from .analysis.masks import Masks
-from .analysis.observation import Observation
-from .analysis.removals import removals
-from .arguments import naming
-from .arrays import Bits, Floats, bands, count_true
-from .control import Control, Progress
-from .errors import Argument, BudgetError, UsageError
-from .likelihood.fitting import Fit, fit
-from .model import Model, check_shape, model_of_field
-from .options import (
+from .core.arguments import naming
+from .core.arrays import Bits, Floats, bands, count_true
+from .core.control import Control, Progress
+from .core.errors import Argument, BudgetError, UsageError
+from .core.model import Model, check_shape, model_of_field
+from .core.options import (
     FITTING_OPTIONS,
     SAMPLES_IF_ROUGH,
     SAMPLES_IF_STRONG,
@@ -26,13 +21,18 @@ from .options import (
     Options,
     root_seed,
 )
+from .core.statistics import Statistics
+from .core.tones import Picture
+from .fields.constraints import Masks
+from .fields.diagnosis import Diagnosis, diagnose
+from .fields.fitting import Fit, fit
+from .fields.observation import Observation
+from .render.removals import removals
 from .results import Denoised
 from .sampling.exact import EASY_BETA, ExactSampler
 from .sampling.forward import ForwardSampler
 from .sampling.mixture import MixtureSampler, Variation
 from .sampling.recorder import Recorder
-from .statistics import Statistics
-from .tones import Picture
 
 # On a rough picture a change must be likelier right than wrong by this margin, and all the changes
 # together must gain by this many deviations.

@@ -6,14 +6,14 @@ from dataclasses import field as attribute
 import numpy as np
 from numpy.typing import NDArray
 
-from .analysis.diagnosis import Diagnosis
-from .analysis.removals import Removal
-from .arrays import Bits, Floats, Values
-from .labels import Labels
-from .likelihood.fitting import Fit
-from .options import Options
-from .statistics import Statistics
-from .tones import Picture
+from .core.arrays import Bits, Floats, Values
+from .core.labels import Labels
+from .core.options import Options
+from .core.statistics import Statistics
+from .core.tones import Picture
+from .fields.diagnosis import Diagnosis
+from .fields.fitting import Fit
+from .render.removals import Removal
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ import numpy as np
 from PIL import Image, ImageSequence
 from scipy import ndimage
 
-from perfect_denoise.control import Control
-from perfect_denoise.model import Model
+from perfect_denoise.core.control import Control
+from perfect_denoise.core.model import Model
 from perfect_denoise.sampling.exact import ExactSampler
 
 FILES = Path(__file__).parent / "files"

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from perfect_denoise import denoise
-from perfect_denoise.control import KERNEL_VARIABLE, usable_kernels
+from perfect_denoise.core.control import KERNEL_VARIABLE, usable_kernels
 
 SAMPLES = Path(__file__).parents[1] / "sample_images"
 DIGESTS = {

@@ -16,14 +16,15 @@ LAYERS = [
     "review",
     "__init__",
     "api",
-    "posterior noise",
+    "posterior",
     "results",
-    "likelihood",
-    "analysis",
+    "render",
+    "fields",
+    "geometry",
     "networks",
     "imageops",
     "sampling",
-    "arguments labels options tones model control seeds errors statistics arrays version _machine",
+    "core",
 ]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names.split()}
 HOMES = {

@@ -6,7 +6,7 @@ from typing import get_type_hints
 import pytest
 
 from perfect_denoise.cli.commands import commands
-from perfect_denoise.options import Keywords, NoiseOptions, Options
+from perfect_denoise.core.options import Keywords, NoiseOptions, Options
 
 
 def test_the_keywords_are_the_options():

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from perfect_denoise.control import usable_cores
+from perfect_denoise.core.control import usable_cores
 
 from .grey.course import COURSE as GREY
 from .parameters import Parameters

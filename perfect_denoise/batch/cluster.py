@@ -9,8 +9,8 @@ from copy import copy
 from dataclasses import replace
 from typing import Any
 
-from ..errors import Argument, ClusterError, FileError, UsageError, printable
-from ..version import __version__
+from ..core.errors import Argument, ClusterError, FileError, UsageError, printable
+from ..core.version import __version__
 from .recipes import Recipe
 from .work import Finished, Outcome, Piece, Work, perform
 

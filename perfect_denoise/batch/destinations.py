@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import Argument, FileError, UsageError
+from ..core.errors import Argument, FileError, UsageError
 from ..formats.atomic import Place, writing
 from ..formats.detection import FORMAT_OF_SUFFIX, NEVER_WRITTEN, Format
 from ..formats.source import STANDARD_STREAM

@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 from pathlib import Path
 
-from ..errors import Argument, FileError
+from ..core.errors import Argument, FileError
 from ..formats.atomic import writing
 from ..formats.seal import SEALED, is_as_sealed, sealed_origin
 from ..formats.source import Source

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from ..errors import Argument, ClusterError, FileError, UsageError
+from ..core.errors import Argument, ClusterError, FileError, UsageError
 from ..formats.detection import Format, format_like
 from ..formats.source import Source
 from ..formats.stamp import Origin, recipe_of

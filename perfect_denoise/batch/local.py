@@ -9,8 +9,8 @@ from concurrent.futures import BrokenExecutor, Executor, Future
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..control import Progress, usable_cores
-from ..errors import FileError
+from ..core.control import Progress, usable_cores
+from ..core.errors import FileError
 from .recipes import Recipe
 from .work import Finished, Outcome, Piece, Work, perform
 

@@ -8,13 +8,13 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Protocol
 
+from ..core.statistics import Statistics
 from ..formats.atomic import Draft, writing
 from ..formats.detection import Format
 from ..formats.page import Document
 from ..formats.seal import seal
 from ..formats.stamp import HEAD_BYTES, KEYWORD, Origin, make_stamp
 from ..formats.write import ArrayShape, Encoded, PageWriter
-from ..statistics import Statistics
 from .destinations import ANIMATION, RESULT, Destination, InputGuard
 from .earlier import check_replaceable, check_untouched, left_alone, origin_at
 from .work import Piece

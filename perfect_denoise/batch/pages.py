@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..analysis.masks import Masks
 from ..api import corrupt
-from ..control import Progress
+from ..core.control import Progress
+from ..core.statistics import Statistics
+from ..core.tones import Picture, as_ink
+from ..fields.constraints import Masks
 from ..formats.content import Content
 from ..formats.detection import renamed
 from ..formats.seal import SEALED_FORMATS
@@ -20,8 +22,6 @@ from ..formats.stamp import KEYWORD, Origin, make_stamp, recipe_of
 from ..formats.write import Raster, encode
 from ..posterior import Posterior
 from ..review.maps import CHANGE_PALETTE, change_map
-from ..statistics import Statistics
-from ..tones import Picture, as_ink
 from .destinations import ANIMATION, CHANGES, PROBABILITY, RESULT
 from .recipes import CorruptRecipe, DenoiseRecipe, ModelRecipe, Recipe, SampleRecipe
 from .work import Finished, Outcome, Piece, Work

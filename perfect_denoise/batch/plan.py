@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..errors import Argument, UsageError
+from ..core.errors import Argument, UsageError
 from ..formats.detection import HEAD_BYTES, Format, format_like, has_image_suffix, kind_of, renamed
 from ..formats.source import STANDARD_STREAM
 from .destinations import RESULT, Destination, InputGuard

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar
 
-from ..options import NoiseOptions, Options
+from ..core.options import NoiseOptions, Options
 from .destinations import CHANGES, PROBABILITY, RESULT
 
 if TYPE_CHECKING:
-    from ..analysis.masks import Masks
+    from ..fields.constraints import Masks
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING
 
-from ..errors import FileError, Message, PerfectDenoiseError, Spelling, spelled
+from ..core.errors import FileError, Message, PerfectDenoiseError, Spelling, spelled
+from ..core.statistics import Statistics
 from ..formats.stamp import to_json
-from ..statistics import Statistics
 
 if TYPE_CHECKING:
     from ..review.close_ups import CloseUp

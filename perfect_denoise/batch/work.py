@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from ..control import Progress
+from ..core.control import Progress
+from ..core.statistics import Statistics
 from ..formats.detection import Format
-from ..statistics import Statistics
 from .recipes import Recipe
 
 if TYPE_CHECKING:

@@ -2,10 +2,10 @@
 
 import click
 
-from ..errors import PerfectDenoiseError, UsageError, spelled
+from ..core.errors import PerfectDenoiseError, UsageError, spelled
 from .commands import commands
 from .flags import as_flag
-from .report import PROGRAM, complain
+from .messages import PROGRAM, complain
 
 
 def run() -> int:

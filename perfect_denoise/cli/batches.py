@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..arguments import check_whole
 from ..batch.destinations import (
     ANIMATION,
     RESULT,
@@ -18,22 +17,23 @@ from ..batch.destinations import (
 )
 from ..batch.job import Job
 from ..batch.local import LocalWorkers
-from ..batch.pipeline import run_pipeline
 from ..batch.plan import Plan, Task
 from ..batch.recipes import Recipe, SampleRecipe
+from ..batch.run import run_pipeline
 from ..batch.work import Workers
-from ..control import chosen_kernel
-from ..errors import Argument, FileError, UsageError
+from ..core.arguments import check_whole
+from ..core.control import chosen_kernel
+from ..core.errors import Argument, FileError, UsageError
+from ..core.options import Options
 from ..formats.atomic import Place
 from ..formats.detection import Format, has_image_suffix
 from ..formats.source import DEFAULT_MAX_PIXELS, Source
-from ..options import Options
+from .messages import Report
 from .process import set_up
-from .report import Report
 
 if TYPE_CHECKING:
-    from ..analysis.masks import Masks
-    from ..arrays import Bits
+    from ..core.arrays import Bits
+    from ..fields.constraints import Masks
 
 
 class Batch:
@@ -62,17 +62,17 @@ class Batch:
     def masks(self) -> "Masks | None":
         if self._mask_names == [None, None]:
             return None
-        from ..analysis.masks import Masks
+        from ..fields.constraints import Masks
 
         return Masks(
             *(None if name is None else self._read_mask(name) for name in self._mask_names)
         )
 
     def _read_mask(self, name: str) -> "Bits":
+        from ..core.tones import as_ink
         from ..formats.content import Content
         from ..formats.page import Selection
         from ..formats.read import open_document
-        from ..tones import as_ink
 
         try:
             with ExitStack() as stack:

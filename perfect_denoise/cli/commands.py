@@ -4,12 +4,13 @@ from typing import Any
 
 import click
 
-from .. import options as defaults
 from ..batch.recipes import CorruptRecipe, DenoiseRecipe, SampleRecipe
-from ..options import NoiseOptions, Options, check_sample_request, root_seed
-from ..version import __version__
+from ..core import options as defaults
+from ..core.options import NoiseOptions, Options, check_sample_request, root_seed
+from ..core.version import __version__
 from . import parameters
 from .batches import Batch
+from .messages import PROGRAM
 from .parameters import (
     BY_HAND,
     FILE,
@@ -20,7 +21,6 @@ from .parameters import (
     option,
     setting,
 )
-from .report import PROGRAM
 
 DRAWN_SEED = "Default: one is drawn, and recorded."
 

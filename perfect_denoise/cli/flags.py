@@ -1,6 +1,6 @@
 """The command line's names for the library's arguments."""
 
-from ..errors import Argument
+from ..core.errors import Argument
 
 UNLIKE = {"output": "-o", "n": "-n", "image": "INPUT"}
 

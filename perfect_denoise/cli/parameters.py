@@ -9,8 +9,8 @@ from typing import Any, Literal, get_args, get_origin
 
 import click
 
+from ..core.options import DEFAULT_BURN_IN, DEFAULT_SWEEPS, FlipRate, Options
 from ..formats.source import DEFAULT_MAX_PIXELS, STANDARD_STREAM
-from ..options import DEFAULT_BURN_IN, DEFAULT_SWEEPS, FlipRate, Options
 from .flags import flag_for
 
 Decorator = Callable[[Any], Any]

@@ -6,7 +6,7 @@ import signal
 import sys
 import warnings
 
-from .._machine import share_one_heap
+from ..core._machine import share_one_heap
 
 
 def set_up() -> None:

@@ -7,13 +7,13 @@ from dataclasses import fields
 from pathlib import Path
 
 from ..batch.records import Record
-from ..errors import spelled
+from ..core.errors import spelled
+from ..core.options import WEAKEST, Options
 from ..formats.atomic import Draft, Place, writing
 from ..formats.source import STANDARD_STREAM
-from ..options import WEAKEST, Options
 from ..review.report import Note, Review
 from .flags import as_flag, flag_for
-from .report import PROGRAM
+from .messages import PROGRAM
 
 
 def reviewed(

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Self
 
-from ..errors import FileError
+from ..core.errors import FileError
 
 # A path, or a descriptor that is already open.
 Place = Path | int

@@ -6,11 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..arrays import Bits, Floats, Values
-from ..errors import FileError
-from ..labels import Labels, chances_of, labels_of_mask, void_of
+from ..core.arrays import Bits, Floats, Values
+from ..core.errors import FileError
+from ..core.labels import Labels, chances_of, labels_of_mask, void_of
+from ..core.tones import Picture
 from ..review.maps import probability_picture
-from ..tones import Picture
 from .detection import Format
 from .page import Dpi, Form, Page
 from .pixels import picture_of

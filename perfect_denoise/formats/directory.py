@@ -8,7 +8,7 @@ from typing import IO, Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import FileError
+from ..core.errors import FileError
 
 WIDTH, HEIGHT, BITS, COMPRESSION, PHOTOMETRIC, DESCRIPTION = 256, 257, 258, 259, 262, 270
 SAMPLES, STRIP_ROWS, X_RESOLUTION, Y_RESOLUTION, UNIT = 277, 278, 282, 283, 296

@@ -8,8 +8,8 @@ from typing import IO
 
 import numpy as np
 
-from ..arrays import Values
-from ..errors import FileError
+from ..core.arrays import Values
+from ..core.errors import FileError
 from .page import Form, Header, Page
 from .source import Source
 

@@ -6,8 +6,8 @@ from functools import cache, partial
 
 import numpy as np
 
-from ..arrays import Values
-from ..errors import FileError
+from ..core.arrays import Values
+from ..core.errors import FileError
 from .page import Form, Header, Page, page_of
 from .source import Source
 

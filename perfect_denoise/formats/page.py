@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Values
-from ..errors import Argument, FileError, Message
-from ..model import MAX_PIXELS
+from ..core.arrays import Values
+from ..core.errors import Argument, FileError, Message
+from ..core.model import MAX_PIXELS
 from .directory import ByteOrder, Tags
 from .source import DEFAULT_MAX_PIXELS, reading
 from .stamp import HEAD_BYTES

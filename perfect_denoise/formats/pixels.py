@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..arrays import Values, bands, is_mostly_black
-from ..tones import LABEL_LIMIT, Picture, as_picture, colour_planes, eight_bits, from_planes
+from ..core.arrays import Values, bands, is_mostly_black
+from ..core.tones import LABEL_LIMIT, Picture, as_picture, colour_planes, eight_bits, from_planes
 from .source import reading
 
 

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from importlib import import_module
 
-from ..errors import FileError
+from ..core.errors import FileError
 from .detection import SIGNATURES
 from .page import Document, Header, Page, Selection
 from .source import Source, reading

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import IO
 
-from ..errors import FileError, PerfectDenoiseError
+from ..core.errors import FileError, PerfectDenoiseError
 from .detection import HEAD_BYTES, kind_of
 
 STANDARD_STREAM = "-"

@@ -7,8 +7,8 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ..statistics import Statistics
-from ..version import __version__
+from ..core.statistics import Statistics
+from ..core.version import __version__
 
 KEYWORD = "perfect-denoise"
 SCHEMA = 1

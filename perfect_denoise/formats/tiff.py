@@ -13,8 +13,8 @@ import tifffile
 from numpy.typing import NDArray
 from tifffile import COMPRESSION
 
-from ..arrays import Values
-from ..errors import FileError
+from ..core.arrays import Values
+from ..core.errors import FileError
 from . import vips
 from .directory import EXTRA_SAMPLES, PHOTOMETRIC, Directory, Tags
 from .page import Form, Header, Page, dpi_in

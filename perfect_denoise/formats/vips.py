@@ -5,8 +5,8 @@ import threading
 import numpy as np
 import pyvips
 
-from ..arrays import BAND_PIXELS, Values, bands
-from ..errors import FileError
+from ..core.arrays import BAND_PIXELS, Values, bands
+from ..core.errors import FileError
 
 # Sound files from some cameras draw these warnings.
 HARMLESS = ("Invalid SOS parameters", "unknown JFIF revision", "bytes before marker 0xd9")

@@ -10,8 +10,8 @@ from typing import IO, NamedTuple
 
 import numpy as np
 
-from ..arrays import Bits, Bytes, Values, bands
-from ..errors import FileError
+from ..core.arrays import Bits, Bytes, Values, bands
+from ..core.errors import FileError
 from . import directory as tiff
 from .detection import Format
 from .directory import ByteOrder, Directory, Tags

@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Bytes, Places
+from ..core.arrays import Bytes, Places
 
 def label(ink: Bytes) -> tuple[Places, Places, Places]: ...
 def moments(

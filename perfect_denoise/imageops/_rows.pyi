@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Bytes, Places
+from ..core.arrays import Bytes, Places
 
 class Rows:
     def __init__(self, shapes: NDArray[np.float64], ink: Bytes) -> None: ...

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Bytes, Floats, count_true
-from ..control import Control
-from ..tones import otsu
+from ..core.arrays import Bytes, Floats, count_true
+from ..core.control import Control
+from ..core.tones import otsu
 from .blocks import by_cell
 from .components import Components
 from .windows import (

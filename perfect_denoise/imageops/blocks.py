@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Bits, Bytes, bands
+from ..core.arrays import Bits, Bytes, bands
 from .windows import Image, Tile, box_max, box_sum, without_margin
 
 BLOCK = 32

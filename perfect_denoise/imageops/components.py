@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Bytes
+from ..core.arrays import Bytes
 from ._components import label, moments
 
 

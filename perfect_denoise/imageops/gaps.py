@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Bits, bands
+from ..core.arrays import Bits, bands
 from .windows import box_sum
 
 # A pixel twice as far away counts this much less.

@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from ..arrays import Bits, Bytes
+from ..core.arrays import Bits, Bytes
 
 
 def halftone(grey: Bytes, black: int, white: int) -> Bits:

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Bits, Bytes, Places
+from ..core.arrays import Bits, Bytes, Places
 from .components import Components
 
 # A shape fits in a square of this side. Smaller areas repeat by chance.

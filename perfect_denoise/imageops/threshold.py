@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Bits, Bytes
+from ..core.arrays import Bits, Bytes
 from .blocks import by_cell, enlarged
 from .windows import Tile, box_max, box_min, scaled, tiles, with_margin, without_margin
 

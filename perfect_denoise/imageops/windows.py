@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Bits, Bytes, Places, count_true
+from ..core.arrays import Bits, Bytes, Places, count_true
 
 Image = TypeVar("Image", bound=NDArray[Any])
 Tile = tuple[slice, slice]

@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats, Places
+from ..core.arrays import Floats, Places
 
 def run_layer(
     weights: NDArray[np.int16],

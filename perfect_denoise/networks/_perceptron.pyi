@@ -1,4 +1,4 @@
-from ..arrays import Bytes, Floats, Places
+from ..core.arrays import Bytes, Floats, Places
 from .perceptron import Reader
 
 def train(

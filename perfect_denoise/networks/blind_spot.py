@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from ..arrays import Bits, Bytes, Floats, Places
-from ..control import Control
+from ..core.arrays import Bits, Bytes, Floats, Places
+from ..core.control import Control
 from ..imageops.windows import Tile, box_sum, disc, ink_with_margin, places_of, ring, with_margin
 from .perceptron import VIEWS, InputOffset, Perceptron
 from .training_set import TrainingSet, mixed_examples

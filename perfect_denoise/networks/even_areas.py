@@ -6,7 +6,7 @@ them. But ink ends at an edge, so the colour beside the letters holds all over t
 
 import numpy as np
 
-from ..arrays import Bits, Floats
+from ..core.arrays import Bits, Floats
 from ..imageops.blocks import by_cell, grown
 from ..imageops.components import Components
 from ..imageops.windows import box_max, box_min, without_margin

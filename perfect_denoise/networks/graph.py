@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..arrays import Bits, Bytes, Floats, Places
+from ..core.arrays import Bits, Bytes, Floats, Places
 from ..imageops.blocks import BLOCK, by_cell, enlarged
 from ..imageops.components import Components
 from ._cells import children_of, neighbours_of, number_cells, patches_of

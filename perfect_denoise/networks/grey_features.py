@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Bytes, Floats
+from ..core.arrays import Bytes, Floats
+from ..core.tones import NEUTRAL
 from ..imageops.blocks import by_cell
 from ..imageops.windows import Tile, box_max, box_min, box_sum, tiles, without_margin
-from ..tones import NEUTRAL
 from .integers import ONE, Fixed, rough_log2
 
 Numbers = NDArray[Any]

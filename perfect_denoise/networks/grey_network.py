@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Bits, Bytes, Floats
-from ..control import Control
+from ..core.arrays import Bits, Bytes, Floats
+from ..core.control import Control
 from ..imageops.blocks import by_cell, enlarged, grown
 from ..imageops.windows import Tile, extent_of, moved, scaled, tiles
 from .even_areas import sway_of_areas

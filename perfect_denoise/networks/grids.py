@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..arrays import Places, bands
+from ..core.arrays import Places, bands
 from ._layer import run_layer
 from .integers import Fixed, Weights
 

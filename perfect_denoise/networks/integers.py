@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats, Places
+from ..core.arrays import Floats, Places
 from ._layer import group_means, run_layer
 
 Fixed = NDArray[np.int16]

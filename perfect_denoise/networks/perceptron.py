@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Bytes, Floats, Places
-from ..control import Control
-from ..seeds import Randomness, Stream
+from ..core.arrays import Bytes, Floats, Places
+from ..core.control import Control
+from ..core.seeds import Randomness, Stream
 from . import _perceptron
 
 # The eight ways to mirror and turn a square. View 0 is the page as it is.

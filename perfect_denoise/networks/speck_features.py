@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Bytes, Floats, Places
+from ..core.arrays import Bytes, Floats, Places
 from ..imageops._rows import Rows
 from ..imageops.components import Components
 from .integers import rough_log2

@@ -10,8 +10,9 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Bits, Bytes, Floats, Places, count_true
-from ..control import Control
+from ..core.arrays import Bits, Bytes, Floats, Places, count_true
+from ..core.control import Control
+from ..core.seeds import Randomness, Stream
 from ..imageops.components import Components
 from ..imageops.windows import (
     Tile,
@@ -24,7 +25,6 @@ from ..imageops.windows import (
     with_margin,
     without_margin,
 )
-from ..seeds import Randomness, Stream
 from .integers import rough_log2
 from .perceptron import InputOffset, Perceptron
 from .training_set import TrainingSet, mixed_examples

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Bits, count_true
-from ..control import Control
+from ..core.arrays import Bits, count_true
+from ..core.control import Control
 from ..imageops.blocks import BLOCK, count_by_block, enlarged
 from ..imageops.windows import Tile, extent_of, ink_with_margin, moved, scaled
 from ._cells import put_cells

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from ..arrays import Places
+from ..core.arrays import Places
 from .graph import Graph
 from .integers import Groups
 

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Bits, Bytes, Places
-from ..control import Control
+from ..core.arrays import Bits, Bytes, Places
+from ..core.control import Control
+from ..core.seeds import Randomness
 from ..imageops.windows import chosen_tiles, strokes_in
-from ..seeds import Randomness
 from .perceptron import Examples
 
 SPECIAL_RUN = 2

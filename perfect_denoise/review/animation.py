@@ -7,7 +7,7 @@ from typing import IO
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from ..arrays import Bits, Bytes, count_true
+from ..core.arrays import Bits, Bytes, count_true
 from ..sampling.recorder import BOTTOM_BLACK, TOP_BLACK, UNDECIDED, Cycle, Recorder
 from .maps import REMOVED
 

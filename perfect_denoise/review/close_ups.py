@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from ..analysis.removals import Removal
-from ..arrays import Bits, Bytes
+from ..core.arrays import Bits, Bytes
+from ..core.tones import Picture, lightness
 from ..imageops.windows import with_margin
-from ..tones import Picture, lightness
+from ..render.removals import Removal
 
 # How far a close-up reaches from the mark, down and across.
 REACH = 40, 64

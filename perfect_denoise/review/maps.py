@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Bits, Bytes, Floats, bands
+from ..core.arrays import Bits, Bytes, Floats, bands
 
 # Vermilion and blue stay distinct for colour-blind readers.
 PAPER, KEPT, REMOVED, ADDED = (255, 255, 255), (200, 200, 200), (213, 94, 0), (0, 114, 178)

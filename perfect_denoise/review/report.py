@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import jinja2
 
-from ..errors import printable
-from ..statistics import Statistics
+from ..core.errors import printable
+from ..core.statistics import Statistics
 from .close_ups import CloseUp
 
 # These bound the file's size, however long the run.

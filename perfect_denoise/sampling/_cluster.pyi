@@ -1,5 +1,5 @@
-from ..arrays import Bytes
-from ..model import Model
+from ..core.arrays import Bytes
+from ..core.model import Model
 from ._coupling import Coupling
 
 class Clusters(Coupling):

@@ -8,7 +8,7 @@ cimport cython
 from libc.math cimport expm1, fabs
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
-from perfect_denoise._machine cimport Random, philox, unit_interval
+from perfect_denoise.core._machine cimport Random, philox, unit_interval
 from perfect_denoise.sampling._coupling cimport (BOTTOM_BLACK, TOP_BLACK, UNDECIDED, Coupling,
                                                  Outcome, frame_at, seed_of_sweep)
 

@@ -3,7 +3,7 @@ every exact method shares."""
 
 from libc.stdint cimport uint32_t
 
-from perfect_denoise._machine cimport child_seed
+from perfect_denoise.core._machine cimport child_seed
 
 
 cdef class Coupling:

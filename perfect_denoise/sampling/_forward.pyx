@@ -3,7 +3,7 @@
 from libc.math cimport exp
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 
-from perfect_denoise._machine cimport Random, philox, unit_interval
+from perfect_denoise.core._machine cimport Random, philox, unit_interval
 
 
 cdef class ForwardChain:

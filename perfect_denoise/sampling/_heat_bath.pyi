@@ -1,5 +1,5 @@
-from ..arrays import Bytes, Floats
-from ..model import Model
+from ..core.arrays import Bytes, Floats
+from ..core.model import Model
 from ._coupling import Coupling
 
 class Lattice:

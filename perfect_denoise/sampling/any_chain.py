@@ -7,11 +7,11 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from ..arguments import check_whole
-from ..errors import Argument, BudgetError, UsageError
-from ..options import root_seed
-from ..seeds import Stream, derive_seed
-from ..statistics import Epoch
+from ..core.arguments import check_whole
+from ..core.errors import Argument, BudgetError, UsageError
+from ..core.options import root_seed
+from ..core.seeds import Stream, derive_seed
+from ..core.statistics import Epoch
 from ._coupling import Coupling
 
 State = TypeVar("State")

@@ -8,12 +8,12 @@ from typing import Literal
 
 import numpy as np
 
-from ..arrays import Bits, Bytes, Floats
-from ..control import KERNELS, Control
-from ..errors import Argument, BudgetError, UsageError
-from ..model import Model
-from ..seeds import Stream, derive_seed
-from ..statistics import Epoch
+from ..core.arrays import Bits, Bytes, Floats
+from ..core.control import KERNELS, Control
+from ..core.errors import Argument, BudgetError, UsageError
+from ..core.model import Model
+from ..core.seeds import Stream, derive_seed
+from ..core.statistics import Epoch
 from ._cluster import Clusters
 from ._heat_bath import HeatBath, Lattice
 from .recorder import Recorder

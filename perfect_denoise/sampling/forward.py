@@ -8,11 +8,11 @@ from typing import Literal
 
 import numpy as np
 
-from ..arrays import Bits, Bytes, Floats, bands
-from ..control import Control
-from ..model import Model
-from ..options import DEFAULT_BURN_IN, DEFAULT_SWEEPS
-from ..seeds import Randomness, Stream, derive_seed
+from ..core.arrays import Bits, Bytes, Floats, bands
+from ..core.control import Control
+from ..core.model import Model
+from ..core.options import DEFAULT_BURN_IN, DEFAULT_SWEEPS
+from ..core.seeds import Randomness, Stream, derive_seed
 from ._forward import ForwardChain
 
 ForwardMethod = Literal["gibbs", "metropolis"]

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ..arrays import Bits, Floats
-from ..control import Control
-from ..model import Model
-from ..seeds import Randomness, Stream, derive_seed
+from ..core.arrays import Bits, Floats
+from ..core.control import Control
+from ..core.model import Model
+from ..core.seeds import Randomness, Stream, derive_seed
 from .exact import ExactMethod, ExactSampler
 from .recorder import Recorder
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bytes, Counts
+from ..core.arrays import Bytes, Counts
 
 # The bits of a frame's pixel, as in csrc/past.h.
 BOTTOM_BLACK, TOP_BLACK, UNDECIDED = 1, 2, 4

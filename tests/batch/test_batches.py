@@ -14,7 +14,7 @@ from folders import BATCH, TRUTH, contents, many_scans, scan, start, statuses, w
 from helpers import COMMAND, FILES, complaint, flip, listing, load, load_pages, records, run, save
 from PIL import Image
 
-from perfect_denoise.control import usable_cores
+from perfect_denoise.core.control import usable_cores
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 

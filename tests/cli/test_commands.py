@@ -30,7 +30,7 @@ from helpers import (
 from PIL import Image, ImageSequence
 
 import perfect_denoise
-from perfect_denoise.control import KERNEL_VARIABLE
+from perfect_denoise.core.control import KERNEL_VARIABLE
 
 TRUTH = drawings.text(240, 160, 30)
 NOISY = flip(TRUTH, 0.08)

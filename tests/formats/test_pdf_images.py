@@ -9,7 +9,7 @@ from helpers import FILES, load
 from pdfs import build, group4, image, jbig2
 from pikepdf import Dictionary, Name, String
 
-from perfect_denoise.errors import FileError
+from perfect_denoise.core.errors import FileError
 from perfect_denoise.formats.pdf.images import decode
 from perfect_denoise.formats.source import reading
 

@@ -17,7 +17,7 @@ from helpers import FILES, load, save
 from PIL import Image
 from PIL.ImageOps import exif_transpose
 
-from perfect_denoise.errors import FileError
+from perfect_denoise.core.errors import FileError
 from perfect_denoise.formats.content import Content
 from perfect_denoise.formats.page import Selection
 from perfect_denoise.formats.read import open_document

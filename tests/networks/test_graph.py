@@ -8,7 +8,7 @@ import pytest
 from scipy import ndimage
 
 from perfect_denoise import corrupt
-from perfect_denoise.control import Control
+from perfect_denoise.core.control import Control
 from perfect_denoise.networks import speck_network
 from perfect_denoise.networks.graph import Graph
 from perfect_denoise.networks.speck_network import SURE, judge

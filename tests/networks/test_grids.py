@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
-from perfect_denoise.control import Control
+from perfect_denoise.core.control import Control
 from perfect_denoise.networks import grey_network, grids
 from perfect_denoise.networks.integers import ONE, load_weights
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from perfect_denoise.control import usable_kernels
+from perfect_denoise.core.control import usable_kernels
 from perfect_denoise.networks.graph import Groups
 from perfect_denoise.networks.integers import ONE, IntegerArithmetic, load_weights
 

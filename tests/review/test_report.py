@@ -7,11 +7,11 @@ import pytest
 from folders import BATCH, scan
 from helpers import complaint, run
 
-from perfect_denoise.analysis.removals import Removal, removals
-from perfect_denoise.control import Control
+from perfect_denoise.core.control import Control
+from perfect_denoise.core.statistics import Statistics
+from perfect_denoise.render.removals import Removal, removals
 from perfect_denoise.review.close_ups import close_up
 from perfect_denoise.review.report import Review
-from perfect_denoise.statistics import Statistics
 
 
 @pytest.mark.parametrize("inverted", [False, True])

@@ -12,9 +12,9 @@ import pytest
 from helpers import draws_of, flip, sampler_of
 
 import perfect_denoise
-from perfect_denoise.control import KERNEL_VARIABLE, usable_kernels
+from perfect_denoise.core.control import KERNEL_VARIABLE, usable_kernels
+from perfect_denoise.core.seeds import derive_seed
 from perfect_denoise.sampling.recorder import TOP_BLACK
-from perfect_denoise.seeds import derive_seed
 
 # From Random123's kat_vectors: counter, key and output.
 PHILOX_VECTORS = [

@@ -9,10 +9,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from perfect_denoise.core.tones import colour_planes
 from perfect_denoise.networks.grey_features import CELL, EDGE_DISTANCE, pixel_features, summarise
 from perfect_denoise.networks.grey_unet import SQUARE, VERDICTS, run_layout, run_strokes
 from perfect_denoise.networks.integers import ONE
-from perfect_denoise.tones import colour_planes
 
 from ..chance import Chance, Plane, blur
 from ..parameters import Parameters

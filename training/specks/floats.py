@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from perfect_denoise.arrays import Places
+from perfect_denoise.core.arrays import Places
 from perfect_denoise.networks.integers import Groups
 
 from ..parameters import Parameters

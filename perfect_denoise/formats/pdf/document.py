@@ -9,7 +9,7 @@ import numpy as np
 import pikepdf
 from pikepdf import Name
 
-from ...errors import Argument, FileError, Message
+from ...core.errors import Argument, FileError, Message
 from ..page import Document, Entry, Page, Selection, page_of
 from ..source import Source, reading
 from .drawing import Drawing, Placed, drawing_of

@@ -8,8 +8,8 @@ import numpy as np
 import pikepdf
 from pikepdf import Array, Name
 
-from ...arrays import Bits, Values
-from ...errors import FileError
+from ...core.arrays import Bits, Values
+from ...core.errors import FileError
 from .. import directory as tags
 from .. import vips
 from ..directory import Directory

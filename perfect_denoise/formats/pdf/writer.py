@@ -8,7 +8,7 @@ from typing import IO, Any
 import pikepdf
 from pikepdf import Dictionary, Name
 
-from ...errors import FileError
+from ...core.errors import FileError
 from ..write import Embedded, Encoded
 from .document import PdfDocument, check_sound
 from .images import ink_is_one, is_bilevel

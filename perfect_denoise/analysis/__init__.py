@@ -1,1 +1,0 @@
-"""A page in, a diagnosis out."""

@@ -1,0 +1,1 @@
+"""Fields for 1-bit pages: flips and specks."""

@@ -1,0 +1,204 @@
+"""Fits the model that a page's diagnosis calls for."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from ..core.arrays import Bits, Bytes, bands, count_true
+from ..core.control import Control
+from ..core.model import Model
+from ..core.options import Options
+from ..imageops.blocks import to_pixels
+from ..networks.integers import GREY_WEIGHTS, SPECK_WEIGHTS, load_weights
+from ..sampling.mixture import Variation
+from .bilevel.flip_rates import LEAST_RATE, FlipRates
+from .bilevel.flips import learn_flips
+from .bilevel.specks import BETA as SPECK_BETA
+from .bilevel.specks import Belief, Scope, speck_beliefs
+from .diagnosis import Diagnosis
+from .grey.field import BETA as GREY_BETA
+from .grey.field import as_seen, fit_grey
+from .grey.gaussian import BETA as GAUSSIAN_BETA
+from .grey.gaussian import learn_gaussian
+from .levels import EVEN, TOP_LEVEL, model_for, with_levels
+from .masks.probability import as_given, learn_probability
+from .observation import Observation
+from .pinning import pinned, with_empty_gaps, with_filled_gaps
+from .plain import fit_beta, made_quick, plain_model, with_drawn_parameters
+
+# What is reported for an image with no flips at all, where the field overrules any coupling.
+CLEAN_BETA = 0.5
+# A grey page holds more planes than a two-tone one, which leaves less memory to search for specks.
+GREY_PIXELS_A_THREAD = 16_000_000
+
+
+@dataclass(frozen=True)
+class Fit:
+    name: str
+    model: Model
+    # The page in black and white before any cleaning.
+    observed: Bits
+    phi: float | None = None
+    rates: FlipRates | None = None
+    speck_cover: float | None = None
+    grey_noise: float | None = None
+    # The share of the page that is pictures, and where they are.
+    halftoned: float | None = None
+    pictures: Bits | None = None
+    weights: tuple[str, ...] = ()
+    # Where the parameters are in doubt: how each draw gets its own, and the rate's deviation.
+    vary: Variation | None = None
+    flip_rate_error: float | None = None
+
+
+def fit(
+    page: Observation, diagnosis: Diagnosis, options: Options, seed: int, control: Control
+) -> Fit:
+    if diagnosis.kind == "probability" and options.beta is not None:
+        fitted = Fit(
+            "probability", as_given(page.chances, options.beta, options.strength), page.ink
+        )
+        model = with_empty_gaps(fitted.model, page.masks)
+    elif diagnosis.kind == "probability":
+        model = learn_probability(page.chances, page.masks.known, options.strength, seed, control)
+        fitted, model = Fit("probability", model, page.ink), with_filled_gaps(model, page.masks)
+    elif diagnosis.kind in ("plain", "rough"):
+        fitted = _plain(page, diagnosis, options, seed, control)
+        model = with_empty_gaps(fitted.model, page.masks)
+    else:
+        fitted = _learned(page, diagnosis, options, seed, control)
+        model = with_filled_gaps(fitted.model, page.masks)
+    kept = page.masks.protect
+    if fitted.pictures is not None:
+        kept = fitted.pictures if kept is None else kept | fitted.pictures
+    model = pinned(replace(model, boundary=options.boundary), kept, fitted.observed)
+    fitted = replace(fitted, model=model, pictures=None)
+    if fitted.vary:
+        return fitted
+    if options.beta is None:
+        return replace(fitted, model=made_quick(model, control))
+    return replace(fitted, model=replace(model, beta=options.beta))
+
+
+def _learned(
+    page: Observation, diagnosis: Diagnosis, options: Options, seed: int, control: Control
+) -> Fit:
+    """A first model, and then a search for specks in what it takes for ink."""
+    if diagnosis.kind == "clean":
+        ink = page.guessed_ink
+        unchanged = plain_model(ink, CLEAN_BETA, (-math.inf, math.inf))
+        first = Fit("clean", unchanged, page.ink, rates=diagnosis.rates)
+    else:
+        fit_first = {"flips": _flips, "grey": _grey, "gaussian": _gaussian}[diagnosis.kind]
+        first = fit_first(page, diagnosis, options, seed, control)
+        # Under heavy noise, small errors of the fit would pass for specks.
+        if options.model == "grey" or (options.model == "auto" and diagnosis.kind == "gaussian"):
+            return first
+        ink = first.model.levels > EVEN
+        if diagnosis.kind == "grey":
+            control = control.at_most(1 + ink.size // GREY_PIXELS_A_THREAD)
+    if options.states_noise or options.model == "flips":
+        return first
+    return _with_specks(first, ink, page.is_mask, options, seed, control)
+
+
+def _plain(
+    page: Observation, diagnosis: Diagnosis, options: Options, seed: int, control: Control
+) -> Fit:
+    rates, phi, beta, strength = diagnosis.rates, diagnosis.phi, options.beta, options.strength
+    assert rates is not None and phi is not None
+    if roughness := diagnosis.roughness:
+        _, beta, pull = roughness.likeliest
+        model = plain_model(page.ink, beta, (pull - phi / strength, pull + phi / strength))
+        vary, error = partial(with_drawn_parameters, roughness, strength), roughness.rate_error
+        return Fit(
+            "ising", model, page.ink, phi / strength, rates, vary=vary, flip_rate_error=error
+        )
+    if beta is None:
+        is_clean = max(rates) < LEAST_RATE
+        beta = CLEAN_BETA if is_clean else fit_beta(page.seen_ink, rates, seed, control)
+    white, black = (-phi, phi) if rates == rates.inverted() else rates.field()
+    model = plain_model(page.ink, beta, (white / strength, black / strength))
+    return Fit("ising", model, page.ink, phi / strength, rates)
+
+
+def _flips(
+    page: Observation, diagnosis: Diagnosis, options: Options, seed: int, control: Control
+) -> Fit:
+    rates = diagnosis.rates
+    assert rates is not None
+    ink, known = page.guessed_ink, page.masks.known
+    if diagnosis.area is not None:
+        area = to_pixels(diagnosis.area, (slice(0, ink.shape[0]), slice(0, ink.shape[1])))
+        known = area if known is None else area & known
+    model = learn_flips(ink, rates, known, options.strength, seed, control)
+    if diagnosis.area is not None:
+        np.copyto(model.levels, ink * np.uint8(TOP_LEVEL), where=~area)
+    return Fit("flips", model, page.ink, diagnosis.phi, rates)
+
+
+def _grey(
+    page: Observation, diagnosis: Diagnosis, options: Options, seed: int, control: Control
+) -> Fit:
+    background, known = diagnosis.background, page.masks.known
+    assert background
+    field = fit_grey(page.planes, options.strength, control)
+    area = field.pictures.area if field.pictures else None
+    if area is not None and known is not None:
+        area &= known
+    return Fit(
+        "grey",
+        model_for(GREY_BETA, field.levels),
+        as_seen(page.grey, background.noise, field),
+        grey_noise=round(background.noise_to_contrast, 4) if background.depth else None,
+        halftoned=0.0 if area is None else round(count_true(area) / area.size, 6),
+        pictures=area,
+        weights=(load_weights(GREY_WEIGHTS).name,),
+    )
+
+
+def _gaussian(
+    page: Observation, diagnosis: Diagnosis, options: Options, seed: int, control: Control
+) -> Fit:
+    assert diagnosis.background
+    levels, noise = learn_gaussian(page.grey, diagnosis.background, options.strength, seed, control)
+    return Fit("grey", model_for(GAUSSIAN_BETA, levels), page.ink, grey_noise=noise)
+
+
+def _with_specks(
+    fitted: Fit, ink: Bits, is_mask: bool, options: Options, seed: int, control: Control
+) -> Fit:
+    """Doubt the specks in what the fit so far takes for ink. If there are none, it stands."""
+    is_clean, forced = fitted.name == "clean", options.model == "specks"
+    beta = SPECK_BETA if is_clean else fitted.model.beta
+    # The field allows for the coupling's pull, so under a weaker one it allows for less.
+    pull = beta if options.beta is None else min(beta, options.beta)
+    scope: Scope = "always" if forced else "documents" if is_mask else "pages"
+    beliefs = speck_beliefs(ink, pull, options.strength, scope=scope, seed=seed, control=control)
+    if not beliefs:
+        return fitted
+    levels = with_levels(fitted.model).levels
+    for belief in beliefs:
+        _weaken(levels, belief, ink)
+    return replace(
+        fitted,
+        name="specks" if is_clean else f"{fitted.name}+specks",
+        model=model_for(beta, levels),
+        rates=None if is_clean else fitted.rates,
+        speck_cover=round(sum(belief.rejected for belief in beliefs) / ink.size, 6),
+        weights=(*fitted.weights, load_weights(SPECK_WEIGHTS).name),
+    )
+
+
+def _weaken(levels: Bytes, belief: Belief, ink: Bits) -> None:
+    """Give the pixels of one colour the weaker of two beliefs in it."""
+    weaker = np.minimum if belief.colour else np.maximum
+    for rows in bands(ink.shape):
+        in_black = belief.levels[rows] if belief.colour else TOP_LEVEL - belief.levels[rows]
+        # The other colour's pixels get a belief that is never the weaker.
+        other = (ink[rows] != belief.colour).view(np.uint8) * np.uint8(255)
+        weaker(
+            levels[rows], in_black | other if belief.colour else in_black & ~other, out=levels[rows]
+        )

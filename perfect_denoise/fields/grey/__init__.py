@@ -1,0 +1,1 @@
+"""Fields for grey and colour pages."""

@@ -1,0 +1,72 @@
+"""Fields that vary from pixel to pixel, held as one byte of log-odds each."""
+
+import math
+
+import numpy as np
+
+from ..core.arrays import Bytes, Floats, Places
+from ..core.control import Control
+from ..core.model import Model
+from ..imageops.windows import Tile, places_of, tiles, with_margin, without_margin
+
+# Log-odds of black, which are twice the field, run from -15.5 to 15.5 in quarters. That leaves
+# room among the sampler's levels for protected pixels.
+STEPS_A_UNIT = 4
+EVEN = 62
+TOP_LEVEL = 2 * EVEN
+LOG_ODDS: Floats = ((np.arange(TOP_LEVEL + 1) - EVEN) / STEPS_A_UNIT).astype(np.float32)
+# The mean spin of a pixel with those odds.
+MEAN_SPIN = np.array([math.tanh(odds / 2) for odds in LOG_ODDS.tolist()], np.float32)
+
+
+def levels_for(log_odds: Floats) -> Bytes:
+    return np.clip(log_odds * STEPS_A_UNIT + (EVEN + 0.5), 0, TOP_LEVEL).astype(np.uint8)
+
+
+def _neighbour_spins(levels: Bytes, places: Places) -> Floats:
+    """The sum of the mean spins of each place's four neighbours."""
+    flat, width = levels.reshape(-1), levels.shape[1]
+    up, down, left, right = (
+        MEAN_SPIN.take(flat.take(places + step)) for step in (-width, width, -1, 1)
+    )
+    return up + down + left + right
+
+
+def without_pull(
+    log_odds: Floats, levels: Bytes, places: Places, coupling: float, own_odds: Floats | float = 0
+) -> Floats:
+    """`log_odds` at some places, less what this coupling would add from their neighbours.
+
+    A network has already heard from a pixel's neighbours, and the sampler would count them twice.
+    Their spins are read from `levels`, after `log_odds` plus `own_odds` is written at the places.
+    """
+    levels.reshape(-1)[places] = levels_for(log_odds + own_odds)
+    return log_odds - np.float32(coupling) * _neighbour_spins(levels, places)
+
+
+def uncoupled(believed: Bytes, coupling: float, control: Control) -> Bytes:
+    """A page's levels, less this coupling's pull wherever they leave any doubt."""
+    result = believed.copy()
+
+    def uncouple(tile: Tile) -> None:
+        levels = with_margin(believed, tile, 1)
+        # Level 0 wraps round to 255.
+        places = places_of(levels - np.uint8(1) < TOP_LEVEL - 1, 1)
+        if len(places):
+            pull = np.float32(coupling) * _neighbour_spins(levels, places)
+            levels.put(places, levels_for(LOG_ODDS.take(levels.take(places)) - pull))
+            result[tile] = without_margin(levels, 1)
+
+    control.map(uncouple, tiles(believed.shape))
+    return result
+
+
+def model_for(beta: float, levels: Bytes) -> Model:
+    return Model(beta, levels, tuple((LOG_ODDS / 2).tolist()))
+
+
+def with_levels(model: Model) -> Model:
+    """A model on this scale of levels. One of two levels has no flips, and becomes its extremes."""
+    if len(model.field) == 2:
+        return model_for(model.beta, model.levels * np.uint8(TOP_LEVEL))
+    return model

@@ -1,0 +1,1 @@
+"""Fields for masks and probability maps."""

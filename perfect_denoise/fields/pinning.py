@@ -1,0 +1,33 @@
+"""What the masks do to a field."""
+
+import math
+
+import numpy as np
+
+from ..core.arrays import Bits
+from ..core.model import Model
+from ..imageops.gaps import gap_log_odds
+from .constraints import Masks
+from .levels import EVEN, levels_for, with_levels
+
+
+def pinned(model: Model, where: Bits | None, ink: Bits) -> Model:
+    """The marked pixels can only be as they are in `ink`."""
+    if where is None:
+        return model
+    return model.with_field(where & ink, math.inf).with_field(where & ~ink, -math.inf)
+
+
+def with_empty_gaps(model: Model, masks: Masks) -> Model:
+    return model if masks.missing is None else model.with_field(masks.missing, 0.0)
+
+
+def with_filled_gaps(model: Model, masks: Masks) -> Model:
+    """A learned model has too weak a coupling to carry a colour across a gap, so the gap gets a
+    field too, from what the model makes of its edges."""
+    if masks.gaps is None:
+        return model
+    model = with_levels(model)
+    log_odds = gap_log_odds(model.levels > EVEN, masks.gaps)
+    model.levels[masks.gaps] = np.concatenate([levels_for(band) for band in log_odds])
+    return model

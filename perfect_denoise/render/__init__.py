@@ -1,0 +1,1 @@
+"""Draws in, a picture out."""
