@@ -5,31 +5,19 @@ import io
 import zlib
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from itertools import accumulate, pairwise
 from typing import IO, NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Bits, Bytes, Values, bands
+from ..core.arrays import Bytes, Values, bands
 from ..core.errors import FileError
 from . import directory as tiff
 from .detection import Format
 from .directory import ByteOrder, Directory, Tags
+from .group4 import group4
 from .page import Dpi
+from .pdf.encoding import Embedded, embed
 from .stamp import KEYWORD
-
-
-class Embedded(NamedTuple):
-    """An image for a PDF: Group 4 if it is bilevel, and otherwise deflated bytes."""
-
-    width: int
-    height: int
-    # None for a strip that has not changed.
-    strips: list[bytes | None]
-    is_bilevel: bool
-    dpi: Dpi | None
-    palette: bytes
-
 
 Encoded = bytes | Directory | Embedded | Values
 # The shape of a whole array file, given that of a page.
@@ -64,7 +52,7 @@ def encode(raster: Raster, format: Format, stamp: str) -> Encoded:
     if format == "npy":
         return raster.values
     if format == "pdf":
-        return _embedded(raster)
+        return embed(raster.values, raster.dpi, raster.palette, raster.strips, raster.original)
     if format == "tiff":
         return _tiff(raster, stamp)
     return _png(raster, stamp) if format == "png" else _netpbm(raster, stamp)
@@ -101,30 +89,6 @@ class PageWriter:
 
     def finish(self) -> None:
         """These formats have no ending."""
-
-
-def group4(ink: Bits) -> bytes:
-    from PIL import Image, TiffImagePlugin
-
-    image = Image.frombytes("1", ink.shape[::-1], np.packbits(ink, 1).tobytes())
-    one_strip = {tiff.STRIP_ROWS: len(ink)}
-    image.save(file := io.BytesIO(), "TIFF", compression="group4", tiffinfo=one_strip)
-    file.seek(0)
-    written = TiffImagePlugin.TiffImageFile(file).tag_v2
-    return file.getvalue()[written[273][0] :][: written[279][0]]
-
-
-def _embedded(raster: Raster) -> Embedded:
-    values, is_ink = raster.values, raster.values.dtype == np.bool_
-    data: list[bytes | None] = []
-    for top, bottom in pairwise(accumulate(raster.strips or [len(values)], initial=0)):
-        strip = values[top:bottom]
-        if raster.original is not None and np.array_equal(strip, raster.original[top:bottom]):
-            data.append(None)
-        else:
-            data.append(group4(strip) if is_ink else zlib.compress(strip.tobytes()))
-    palette = b"" if raster.palette is None else raster.palette.tobytes()
-    return Embedded(values.shape[1], len(values), data, is_ink, raster.dpi, palette)
 
 
 def _tiff(raster: Raster, stamp: str) -> Directory:

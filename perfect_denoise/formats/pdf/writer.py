@@ -9,8 +9,9 @@ import pikepdf
 from pikepdf import Dictionary, Name
 
 from ...core.errors import FileError
-from ..write import Embedded, Encoded
+from ..write import Encoded
 from .document import PdfDocument, check_sound
+from .encoding import Embedded
 from .images import ink_is_one, is_bilevel
 
 # For an image that states no resolution.
