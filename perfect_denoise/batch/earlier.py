@@ -63,12 +63,12 @@ def check_untouched(path: Path, origin: Origin) -> None:
 
 
 def _is_as_stamped(path: Path, origin: Origin) -> bool:
-    from ..formats.page import Page, Selection
+    from ..formats.page import Selection, StoredPage
     from ..formats.read import open_document
     from ..formats.write import Raster
 
-    def digest_of(page: Page, own: Origin) -> str:
-        palette = page.form.palette if own.kind == CHANGES else None
+    def digest_of(page: StoredPage, own: Origin) -> str:
+        palette = page.metadata.palette if own.kind == CHANGES else None
         return Raster(page.decode(), palette=palette).digest()
 
     try:

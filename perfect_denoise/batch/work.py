@@ -10,7 +10,7 @@ from ..formats.detection import Format
 from .recipes import Recipe
 
 if TYPE_CHECKING:
-    from ..formats.page import Page
+    from ..formats.page import StoredPage
     from ..formats.write import Encoded
     from ..review.close_ups import CloseUp
 
@@ -27,7 +27,7 @@ class Work:
     series: frozenset[str]
     bilevel: bool
     # None for draws from the prior.
-    page: "Page | None" = None
+    page: "StoredPage | None" = None
     pixels: int = 0
     # Its number in the input, and its place among the pages to be written. Both are from 1.
     number: int = 1

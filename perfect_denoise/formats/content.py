@@ -12,7 +12,7 @@ from ..core.labels import Labels, chances_of, labels_of_mask, void_of
 from ..core.tones import Picture
 from ..review.maps import probability_picture
 from .detection import Format
-from .page import Dpi, Form, Page
+from .page import Dpi, Metadata, StoredPage
 from .pixels import picture_of
 from .source import reading
 from .write import Raster
@@ -22,7 +22,7 @@ from .write import Raster
 class Content:
     """A mask or a probability map has `labels`."""
 
-    form: Form
+    metadata: Metadata
     dpi: Dpi | None = None
     strips: Sequence[int] = ()
     labels: Labels | None = None
@@ -31,26 +31,26 @@ class Content:
     original: Bits | None = None
 
     @classmethod
-    def of(cls, page: Page | None) -> Self:
-        return cls(page.form, page.dpi, page.strips) if page else cls(Form())
+    def of(cls, page: StoredPage | None) -> Self:
+        return cls(page.metadata, page.dpi, page.strips) if page else cls(Metadata())
 
     @classmethod
     @reading()
-    def read(cls, page: Page, *, is_probability: bool = False) -> tuple[Self, Picture]:
-        self, values, form = cls.of(page), page.decode(), page.form
+    def read(cls, page: StoredPage, *, is_probability: bool = False) -> tuple[Self, Picture]:
+        self, values, metadata = cls.of(page), page.decode(), page.metadata
         if is_probability:
-            (chances, self.labels), self.is_probability = chances_of(values, form.nodata), True
+            (chances, self.labels), self.is_probability = chances_of(values, metadata.nodata), True
             return self, chances
-        self.labels = _labels(values, form)
+        self.labels = _labels(values, metadata)
         if self.labels:
             return self, self.labels.ink_of(values)
         self.original = values if page.strips and values.dtype == np.bool_ else None
-        return self, picture_of(_as_seen(values, form))
+        return self, picture_of(_as_seen(values, metadata))
 
     def plain(self, values: Values) -> Raster:
         """A picture that shares only the page's resolution and its place on the earth."""
-        form = self.form
-        return Raster(values, self.dpi, tags=form.place_tags, order=form.order)
+        metadata = self.metadata
+        return Raster(values, self.dpi, tags=metadata.place_tags, order=metadata.order)
 
     def result(self, ink: Values, format: Format, *, bilevel: bool, alone: bool = True) -> Raster:
         """Unless `alone`, it is one of several draws, which the input's description misses."""
@@ -62,7 +62,7 @@ class Content:
                 return self.plain(labels.written(ink))
         # An object is the lighter colour of its map.
         raster = self.plain(~ink if self.is_probability else ink)
-        is_kept = bool(raster.tags) and not self.form.white_is_zero
+        is_kept = bool(raster.tags) and not self.metadata.white_is_zero
         return raster._replace(strips=self.strips, original=self.original, black_is_zero=is_kept)
 
     def probability(self, chances: Floats, format: Format) -> Raster:
@@ -82,15 +82,15 @@ class Content:
         return self._described(labels.voided(scaled.astype(labels.values.dtype)), True)
 
     def _described(self, values: Values, alone: bool) -> Raster:
-        form, raster = self.form, self.plain(values)
-        description = form.description_tags if alone else {}
-        return raster._replace(tags={**raster.tags, **form.value_tags, **description})
+        metadata, raster = self.metadata, self.plain(values)
+        description = metadata.description_tags if alone else {}
+        return raster._replace(tags={**raster.tags, **metadata.value_tags, **description})
 
     def _within_16_bits(self, labels: Labels) -> Labels | None:
         """For PNG and PGM, which have only unsigned integers, and black at zero."""
         if labels.values.dtype == np.bool_:
             return None
-        values = labels.values[::-1] if self.form.white_is_zero else labels.values
+        values = labels.values[::-1] if self.metadata.white_is_zero else labels.values
         if self.is_probability and values.dtype.kind == "f":
             values = np.array([0, 255], np.uint8)
         used: list[Any] = [*values.tolist(), *([] if labels.void is None else [labels.nodata])]
@@ -102,24 +102,30 @@ class Content:
         return None
 
 
-def _labels(values: Values, form: Form) -> Labels | None:
-    if form.is_array and values.dtype == np.bool_:
+def _labels(values: Values, metadata: Metadata) -> Labels | None:
+    if metadata.is_array and values.dtype == np.bool_:
         return Labels(np.array([False, True]))
-    if form.is_array and values.dtype == np.int8 and (abs(values) == 1).all():
+    if metadata.is_array and values.dtype == np.int8 and (abs(values) == 1).all():
         return Labels(np.array([-1, 1], np.int8))  # spins, as `sample` writes them
-    labels = labels_of_mask(values, form.nodata) if form.holds_values else None
-    return replace(labels, values=labels.values[::-1]) if labels and form.white_is_zero else labels
+    labels = labels_of_mask(values, metadata.nodata) if metadata.holds_values else None
+    return (
+        replace(labels, values=labels.values[::-1]) if labels and metadata.white_is_zero else labels
+    )
 
 
-def _as_seen(values: Values, form: Form) -> Values:
+def _as_seen(values: Values, metadata: Metadata) -> Values:
     if values.dtype == np.bool_:
         return values
-    if form.palette is not None:
-        return form.palette[values]
+    if metadata.palette is not None:
+        return metadata.palette[values]
     # In a picture, a nodata value that is no tone is taken for paper.
-    void = None if form.nodata is None or form.nodata >= 0 else void_of(values, form.nodata)
+    void = (
+        None
+        if metadata.nodata is None or metadata.nodata >= 0
+        else void_of(values, metadata.nodata)
+    )
     if void is not None:
         values = np.where(void, values[~void].max(initial=0), values)
-    if form.white_is_zero:
+    if metadata.white_is_zero:
         return max(values.max(), 1) - values if values.dtype.kind == "f" else ~values
     return values

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..core.arrays import Values
 from ..core.errors import FileError
-from .page import Form, Header, Page
+from .page import Header, Metadata, StoredPage
 from .source import Source
 
 COMMENT = rb"#[^\r\n]*+"
@@ -46,8 +46,8 @@ def _read(file: IO[bytes], start: int, size: int) -> bytes:
     return file.read(size)
 
 
-def _cut(file: IO[bytes], start: int, size: int) -> Page:
-    return Page(_read(file, start, size), _decode, form=Form(holds_values=True))
+def _cut(file: IO[bytes], start: int, size: int) -> StoredPage:
+    return StoredPage(_read(file, start, size), _decode, metadata=Metadata(holds_values=True))
 
 
 def _layout(header: re.Match[bytes]) -> tuple[int, tuple[int, ...], int]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.arrays import Values
 from ..core.errors import FileError
-from .page import Form, Header, Page, page_of
+from .page import Header, Metadata, StoredPage, page_of
 from .source import Source
 
 MOST_CHANNELS = 4
@@ -36,14 +36,14 @@ def headers(source: Source) -> Iterator[Header]:
         file.seek(start)
         return np.frombuffer(file.read(count * size), kind).reshape(shape, order="F")
 
-    def cut(number: int) -> Page:
+    def cut(number: int) -> StoredPage:
         if is_fortran:
             values = whole()[np.unravel_index(number, shape[: -len(page_shape)])]
         else:
             file.seek(start + number * size)
             values = np.frombuffer(file.read(size), kind)
         page = page_of(values.reshape(page_shape if is_rgb else page_shape[:2]))
-        page.form = Form(holds_values=True, is_array=True)
+        page.metadata = Metadata(holds_values=True, is_array=True)
         return page
 
     for number in range(count):

@@ -20,7 +20,7 @@ Dpi = tuple[float, float]
 
 
 @dataclass(frozen=True)
-class Form:
+class Metadata:
     """What a file says about a page's values, and what of that a result can keep."""
 
     # Whether the values are exact, and so may be a mask's.
@@ -38,7 +38,7 @@ class Form:
 
 
 @dataclass
-class Page:
+class StoredPage:
     data: bytes
     decoder: Callable[[bytes], Values]
     # As stored, before any turn.
@@ -47,7 +47,7 @@ class Page:
     orientation: int = 1
     # Any text that describes the page and is not in the data.
     description: bytes = b""
-    form: Form = Form()
+    metadata: Metadata = Metadata()
     # For a scan that is cleaned within its PDF, the height of each image that it is made of.
     strips: list[int] = field(default_factory=list)
 
@@ -80,7 +80,7 @@ class Header(NamedTuple):
 
     width: int
     height: int
-    cut: Callable[[], Page]
+    cut: Callable[[], StoredPage]
     # Of the whole file, if it is an array.
     array_shape: tuple[int, ...] | None = None
 
@@ -122,13 +122,13 @@ class Document(ABC):
         self.entries.append(Entry(page, width * height))
 
     @abstractmethod
-    def pages(self) -> Iterator[Page]: ...
+    def pages(self) -> Iterator[StoredPage]: ...
 
 
-def page_of(values: Values, dpi: Dpi | None = None, orientation: int = 1) -> Page:
+def page_of(values: Values, dpi: Dpi | None = None, orientation: int = 1) -> StoredPage:
     """For pixels that had to be decoded where the file is open."""
     data = (np.packbits(values) if values.dtype == np.bool_ else values).tobytes()
-    return Page(data, partial(_unpack, values.shape, values.dtype.str), dpi, orientation)
+    return StoredPage(data, partial(_unpack, values.shape, values.dtype.str), dpi, orientation)
 
 
 def _unpack(shape: tuple[int, ...], kind: str, data: bytes) -> Values:

@@ -9,7 +9,7 @@ from PIL import Image
 from PIL.ExifTags import Base as Tag
 
 from . import vips
-from .page import Form, Header, Page, dpi_in, page_of
+from .page import Header, Metadata, StoredPage, dpi_in, page_of
 from .source import Source
 
 
@@ -19,7 +19,7 @@ def headers(source: Source) -> Iterator[Header]:
     image = getattr(import_module(f"PIL.{plugin}ImagePlugin"), f"{plugin}ImageFile")(source.file)
     frames = getattr(image, "n_frames", 1)
 
-    def cut(frame: int) -> Page:
+    def cut(frame: int) -> StoredPage:
         # A PNG's own method would decode the pixels, in case the tags come after them.
         tags, dpi = Image.Image.getexif(image), image.info.get("dpi")
         if source.kind == "JPEG" and not image.info.get("jfif_unit"):
@@ -28,13 +28,13 @@ def headers(source: Source) -> Iterator[Header]:
         orientation = tags.get(Tag.Orientation, 1)
         if frames == 1 and source.kind != "BMP":
             source.file.seek(0)
-            page = Page(source.file.read(), vips.decode, dpi, orientation)
+            page = StoredPage(source.file.read(), vips.decode, dpi, orientation)
         else:
             image.seek(frame)
             plain = image if image.mode in ("1", "L", "I;16", "RGB") else image.convert("RGBA")
             values = ~np.asarray(plain) if plain.mode == "1" else np.asarray(plain)
             page = page_of(values, dpi, orientation)
-        page.form = Form(holds_values=source.kind != "JPEG")
+        page.metadata = Metadata(holds_values=source.kind != "JPEG")
         return page
 
     return (Header(image.width, image.height, partial(cut, frame)) for frame in range(frames))

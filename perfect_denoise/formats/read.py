@@ -7,7 +7,7 @@ from importlib import import_module
 
 from ..core.errors import FileError
 from .detection import SIGNATURES
-from .page import Document, Header, Page, Selection
+from .page import Document, Header, Selection, StoredPage
 from .source import Source, reading
 
 READERS = {"TIFF": ".tiff", "netpbm": ".netpbm", "NPY": ".npy"}
@@ -39,13 +39,13 @@ class _ImageFile(Document):
             raise FileError("the file is damaged or cut off (it has no page)")
         selection.check_page(self._count)
 
-    def pages(self) -> Iterator[Page]:
+    def pages(self) -> Iterator[StoredPage]:
         with reading():
             for number, header in zip(range(1, self._count + 1), self._headers(), strict=True):
                 if self.selection.page in (None, number):
                     page = header.cut()
                     if len(self.entries) < self._count:
-                        page.form = replace(page.form, description_tags={})
+                        page.metadata = replace(page.metadata, description_tags={})
                     yield page
 
     def _headers(self) -> Iterator[Header]:

@@ -17,7 +17,7 @@ from ..core.arrays import Values
 from ..core.errors import FileError
 from . import vips
 from .directory import EXTRA_SAMPLES, PHOTOMETRIC, Directory, Tags
-from .page import Form, Header, Page, dpi_in
+from .page import Header, Metadata, StoredPage, dpi_in
 from .source import Source
 
 NEEDED_TAGS = {
@@ -27,7 +27,7 @@ NEEDED_TAGS = {
     *("T4Options", "T6Options", "JPEGTables", "ReferenceBlackWhite"),
     *("YCbCrCoefficients", "YCbCrSubSampling", "YCbCrPositioning"),
 }
-# As `Form` describes them.
+# As `Metadata` describes them.
 PLACE_TAGS = {
     *("ModelPixelScaleTag", "ModelTiepointTag", "ModelTransformationTag", "RPCCoefficientTag"),
     *("GeoKeyDirectoryTag", "GeoDoubleParamsTag", "GeoAsciiParamsTag"),
@@ -85,7 +85,7 @@ def _tags(page: tifffile.TiffPage, wanted: set[str]) -> Tags:
     return {tag.code: _value(page.parent, tag) for tag in page.tags if tag.name in wanted}
 
 
-def _form(page: tifffile.TiffPage, number: int, by_tifffile: bool) -> Form:
+def _metadata(page: tifffile.TiffPage, number: int, by_tifffile: bool) -> Metadata:
     """tifffile hands over the values as they are stored, and libvips as they look."""
     tiff, nodata = page.parent, page.tags.valueof("GDAL_NODATA")
     palette = page.colormap if by_tifffile and page.photometric == PALETTE else None
@@ -95,7 +95,7 @@ def _form(page: tifffile.TiffPage, number: int, by_tifffile: bool) -> Form:
     is_scientific = page.is_geotiff or tiff.is_imagej or tiff.is_ome
     # A stack that is written out in full is no longer truncated.
     is_described = not number and not re.search('"input_sha256"|"truncated"', page.description)
-    return Form(
+    return Metadata(
         holds_values=page.compression not in (OLD_JPEG, JPEG)
         and (palette is None or is_scientific),
         white_is_zero=page.photometric == 0 and (by_tifffile or page.bitspersample == 1),
@@ -108,7 +108,7 @@ def _form(page: tifffile.TiffPage, number: int, by_tifffile: bool) -> Form:
     )
 
 
-def _cut(page: tifffile.TiffPage, number: int) -> Page:
+def _cut(page: tifffile.TiffPage, number: int) -> StoredPage:
     tiff, colours = page.parent, {0: 1, 1: 1, 3: 1, 5: 4}.get(page.photometric, 3)
     has_alpha = page.samplesperpixel > colours and page.extrasamples[:1] != (0,)
     if page.imagedepth > 1 or (colours == 1 and page.samplesperpixel > 1 + has_alpha):
@@ -129,17 +129,19 @@ def _cut(page: tifffile.TiffPage, number: int) -> Page:
     is_numbers = colours == page.samplesperpixel == 1 and page.bitspersample in (8, 16, 32, 64)
     by_tifffile = is_plain and (is_numbers or page.compression in FOR_TIFFFILE)
     channels = 3 if colours == 3 and not has_alpha else None
-    form, text = _form(page, number, by_tifffile), f"{page.software}\n{page.description}"
+    metadata, text = _metadata(page, number, by_tifffile), f"{page.software}\n{page.description}"
     if by_tifffile:
-        _check_segments(page, may_be_sparse=bool(form.place_tags) or form.nodata is not None)
-    decode = partial(_decode, form.nodata) if by_tifffile else vips.decode
+        _check_segments(
+            page, may_be_sparse=bool(metadata.place_tags) or metadata.nodata is not None
+        )
+    decode = partial(_decode, metadata.nodata) if by_tifffile else vips.decode
     decoder = partial(_first_channels, channels, decode)
     x, y = (page.tags.valueof(code, (0, 1)) for code in ("XResolution", "YResolution"))
     x, y = (v[0] / max(v[1], 1) if isinstance(v, tuple) else v for v in (x, y))
     dpi, orientation = dpi_in(x, y, page.resolutionunit), page.tags.valueof("Orientation", 1)
     # A map's coordinates are of the pixels as they are stored.
-    orientation = 1 if form.place_tags else orientation
-    return Page(data, decoder, dpi, orientation, text.encode(errors="replace"), form)
+    orientation = 1 if metadata.place_tags else orientation
+    return StoredPage(data, decoder, dpi, orientation, text.encode(errors="replace"), metadata)
 
 
 def _check_segments(page: tifffile.TiffPage, may_be_sparse: bool) -> None:

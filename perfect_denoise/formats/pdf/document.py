@@ -10,7 +10,7 @@ import pikepdf
 from pikepdf import Name
 
 from ...core.errors import Argument, FileError, Message
-from ..page import Document, Entry, Page, Selection, page_of
+from ..page import Document, Entry, Selection, StoredPage, page_of
 from ..source import Source, reading
 from .drawing import Drawing, Placed, drawing_of
 from .images import decode, is_bilevel
@@ -60,7 +60,7 @@ class PdfDocument(Document):
         if not self.scans and not self.left:
             self.left.append(Entry(None, reason=("it has no images",)))
 
-    def pages(self) -> Iterator[Page]:
+    def pages(self) -> Iterator[StoredPage]:
         for scan in self.scans:
             try:
                 yield self._cut(scan)
@@ -68,7 +68,7 @@ class PdfDocument(Document):
                 raise FileError(f"page {scan.page}: ", *error.args) from None
 
     @reading()
-    def _cut(self, scan: Scan) -> Page:
+    def _cut(self, scan: Scan) -> StoredPage:
         values = np.concatenate([decode(strip.image) for strip in scan.strips])
         check_sound(self.pdf)
         page = page_of(values, scan.strips[0].dpi, scan.orientation)
