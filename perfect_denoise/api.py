@@ -4,16 +4,19 @@ An image is a 2-D array. In one of booleans, True is black. In one of numbers, l
 A colour image has the shape (height, width, 3), and holds bytes of red, green and blue.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from dataclasses import field as attribute
 from typing import Any, Unpack
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
+from . import pipeline
 from .core.arguments import check_whole, naming
-from .core.arrays import count_true
+from .core.arrays import Bits, count_true
 from .core.errors import Argument, UsageError
-from .core.labels import Labels, chances_of, labels_of_mask
+from .core.labels import Labels
+from .core.masks import Masks
 from .core.model import model_of_field
 from .core.options import (
     DEFAULT_COVER,
@@ -29,17 +32,15 @@ from .core.options import (
     flip_rates,
     root_seed,
 )
+from .core.page import Page, read_page
+from .core.result import Corrupted, Removal, Result, Samples
 from .core.seeds import Randomness, Stream
 from .core.statistics import Epoch, Statistics
-from .core.tones import Picture, as_ink, as_picture
-from .fields.constraints import Masks
 from .fields.diagnosis import Diagnosis
 from .fields.fitting import Fit
 from .imageops import noise as noises
-from .posterior import Posterior
-from .render.removals import Removal
-from .results import Corrupted, Denoised, Fitted, Samples
 from .sampling.any_chain import ChainDraw, couple_from_the_past
+from .sampling.driver import Driver
 
 __all__ = [
     "ChainDraw",
@@ -57,6 +58,28 @@ __all__ = [
     "fit",
     "sample",
 ]
+
+Denoised = Result
+
+
+@dataclass
+class Fitted:
+    """A model of one image, for `sample` and `denoise`. Its `field` and `beta` may be changed.
+
+    Attributes:
+        diagnosis: What was found to be wrong with the image.
+        field: The pull h toward black at each pixel, which may be infinite.
+        beta: The coupling.
+        observed: The input in black and white, with True for black.
+    """
+
+    diagnosis: Diagnosis
+    field: NDArray[np.float64]
+    beta: float
+    observed: Bits
+    _made: Fit = attribute(repr=False)
+    _options: Options = attribute(repr=False)
+    _labels: Labels | None = attribute(repr=False)
 
 
 def denoise(
@@ -86,8 +109,7 @@ def denoise(
     """
     seed = 0 if options.get("seed") is None else options["seed"]
     given = {**options, "samples": samples, "seed": seed}
-    posterior, labels = _posterior(image, Masks.of(protect, missing), given)
-    return replace(posterior.denoise(), _labels=labels)
+    return pipeline.finish(_prepare(image, Masks.of(protect, missing), given))
 
 
 def sample(
@@ -119,21 +141,21 @@ def sample(
     """
     if "samples" in options:
         raise UsageError(Argument("samples"), " is for denoise; give ", Argument("n"))
-    masks, labels = Masks.of(protect, missing), None
+    masks = Masks.of(protect, missing)
     with naming("field"):
         pull = np.asarray(field)
     uniform = None if pull.ndim else pull.item()
     check_sample_request(image is not None, size, uniform, n, masks.is_any)
     if image is None:
-        posterior = Posterior.of_field(pull, size, Options.of(options))
+        driver, labels, _ = pipeline.prepare_field(pull, size, Options.of(options))
     else:
-        posterior, labels = _posterior(image, masks, dict(options))
-    images = np.empty((n, posterior.statistics.height, posterior.statistics.width), np.bool_)
+        driver, labels, _ = _prepare(image, masks, dict(options))
+    images = np.empty((n, driver.statistics.height, driver.statistics.width), np.bool_)
     done = 0
-    for batch in posterior.draws(n):
+    for batch in driver.draws(n):
         images[done : done + len(batch)] = batch
         done += len(batch)
-    return Samples(images, posterior.statistics, labels)
+    return Samples(images, driver.statistics, labels)
 
 
 def fit(
@@ -156,11 +178,12 @@ def fit(
     """
     chosen = Options.of(options)
     chosen = replace(chosen, seed=chosen.seed or 0)
-    picture, labels = _read(image, chosen)
-    posterior = Posterior(picture.shape[-2:], chosen)
-    diagnosis, made = posterior.fit(picture, Masks.of(protect, missing), labels is not None)
+    page = _read(image, chosen).with_masks(Masks.of(protect, missing))
+    diagnosis, made = pipeline.fit_page(page, Driver(page.shape, chosen))
     field = np.array(made.model.field)[made.model.levels]
-    return Fitted(diagnosis, field, made.model.beta, made.observed.copy(), made, chosen, labels)
+    return Fitted(
+        diagnosis, field, made.model.beta, made.observed.copy(), made, chosen, page.labels
+    )
 
 
 def corrupt(
@@ -189,7 +212,7 @@ def corrupt(
     """
     NoiseOptions(noise=noise, flip_rate=flip_rate, cover=cover, sigma=sigma)
     check_whole("index", index, 0, 2**64 - 1)
-    ink, seed = as_ink(_read(image, Options())[0]), root_seed(seed)
+    ink, seed = _read(image, Options()).ink(), root_seed(seed)
     randomness = Randomness(seed, Stream.NOISE, index)
     facts = Statistics(
         width=ink.shape[1], height=ink.shape[0], seed=seed, model=noise, noise_index=index
@@ -209,22 +232,15 @@ def corrupt(
     return Corrupted(noisy, replace(facts, changed=count_true(noisy != ink)))
 
 
-def _read(image: ArrayLike, options: Options) -> tuple[Picture, Labels | None]:
+def _read(image: ArrayLike, options: Options) -> Page:
     with naming("image"):
-        array = np.asarray(image)
-        if options.model == "probability":
-            return chances_of(array)
-        labels = labels_of_mask(array)
-        return labels.ink_of(array) if labels else as_picture(array), labels
+        return read_page(np.asarray(image), is_probability=options.model == "probability")
 
 
-def _posterior(
-    image: ArrayLike | Fitted, masks: Masks, given: dict[str, Any]
-) -> tuple[Posterior, Labels | None]:
+def _prepare(image: ArrayLike | Fitted, masks: Masks, given: dict[str, Any]) -> pipeline.Prepared:
     options = Options.of(given)
     if not isinstance(image, Fitted):
-        picture, labels = _read(image, options)
-        return Posterior.of_picture(picture, options, masks, is_mask=labels is not None), labels
+        return pipeline.prepare(_read(image, options).with_masks(masks), options)
     for name in [*(given.keys() & FITTING_OPTIONS), *masks.digests()]:
         raise UsageError(Argument(name), " shapes the model, so give it to fit")
     made, options = image._made, replace(replace(image._options, seed=None), **given)
@@ -238,4 +254,6 @@ def _posterior(
         with naming("field"):
             model = model_of_field(field, beta, options.boundary)
         made = Fit("field", model, made.observed)
-    return Posterior(field.shape, options).start(made), image._labels
+    driver = Driver(field.shape, options)
+    pipeline.start_sampler(made, driver)
+    return pipeline.Prepared(driver, image._labels)

@@ -10,7 +10,9 @@ import numpy as np
 from ocrmypdf import hookimpl
 from PIL import Image
 
-from .api import denoise
+from .core.options import Options
+from .core.page import read_page
+from .pipeline import denoise
 
 
 @hookimpl(wrapper=True)
@@ -28,7 +30,7 @@ def filter_ocr_image(page: Any, image: Image.Image) -> Generator[None, Image.Ima
     pixels = np.asarray(scanned if scanned.mode in ("1", "L") else scanned.convert("RGB"))
     pixels = ~pixels if scanned.mode == "1" else pixels
     # OCRmyPDF gives each core a page.
-    cleaned = Image.fromarray(~denoise(pixels, threads=1).image)
+    cleaned = Image.fromarray(~denoise(read_page(pixels), Options(seed=0, threads=1)).image)
     cleaned = cleaned.resize(rendering.size, Image.Resampling.NEAREST)
     cleaned.info["dpi"] = rendering.info["dpi"]
     return cleaned

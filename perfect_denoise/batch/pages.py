@@ -10,18 +10,20 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from .. import pipeline
 from ..api import corrupt
 from ..core.control import Progress
+from ..core.masks import Masks
+from ..core.page import Page
 from ..core.statistics import Statistics
-from ..core.tones import Picture, as_ink
-from ..fields.constraints import Masks
+from ..core.tones import Picture
 from ..formats.content import Content
 from ..formats.detection import renamed
 from ..formats.seal import SEALED_FORMATS
 from ..formats.stamp import KEYWORD, Origin, make_stamp, recipe_of
 from ..formats.write import Raster, encode
-from ..posterior import Posterior
 from ..review.maps import CHANGE_PALETTE, change_map
+from ..sampling.driver import Driver
 from .destinations import ANIMATION, CHANGES, PROBABILITY, RESULT
 from .recipes import CorruptRecipe, DenoiseRecipe, ModelRecipe, Recipe, SampleRecipe
 from .work import Finished, Outcome, Piece, Work
@@ -33,19 +35,19 @@ Pieces = Generator[Piece, None, Statistics]
 
 
 def do_page(recipe: Recipe, work: Work, threads: int, progress: Progress | None) -> Outcome:
-    start, page = time.perf_counter(), _Page(work, recipe.settings, threads, progress)
+    start, job = time.perf_counter(), _PageJob(work, recipe.settings, threads, progress)
     match recipe:
         case DenoiseRecipe():
-            statistics = yield from page.denoise(recipe)
+            statistics = yield from job.denoise(recipe)
         case SampleRecipe():
-            statistics = yield from page.sample(recipe)
+            statistics = yield from job.sample(recipe)
         case CorruptRecipe():
-            statistics = yield from page.corrupt(recipe)
-    yield Finished(statistics, time.perf_counter() - start, page.close_ups)
+            statistics = yield from job.corrupt(recipe)
+    yield Finished(statistics, time.perf_counter() - start, job.close_ups)
 
 
 @dataclass
-class _Page:
+class _PageJob:
     work: Work
     settings: Mapping[str, object]
     threads: int
@@ -53,13 +55,14 @@ class _Page:
     close_ups: "tuple[CloseUp, ...]" = ()
 
     def denoise(self, recipe: DenoiseRecipe) -> Pieces:
-        (content, picture), formats = self._read(recipe), self.work.formats
-        posterior = self._posterior(recipe, content, picture)
-        shown = picture if recipe.wants_close_ups else None
-        del picture  # a grey page is not needed while sampling
-        result = posterior.denoise()
-        yield from self._animation(posterior)
-        del posterior  # frees the sampler before the pictures are made
+        (content, page), formats = self._read(recipe), self.work.formats
+        prepared = self._prepare(recipe, content, page)
+        shown = page if recipe.wants_close_ups else None
+        del page  # a grey page is not needed while sampling
+        result = pipeline.finish(prepared)
+        yield from self._animation(prepared.driver)
+        del prepared  # frees the sampler before the pictures are made
+        content.dpi = result.dpi
         facts = result.statistics
         if shown is not None:
             from ..review.close_ups import close_up
@@ -75,15 +78,16 @@ class _Page:
 
     def sample(self, recipe: SampleRecipe) -> Pieces:
         """The draws are handed on as they come, so that their number costs no memory."""
-        page, options = self.work.page, replace(recipe.options, threads=self.threads)
-        if page and recipe.field is not None:
-            content, picture = self._read(recipe)
-            posterior = self._posterior(recipe, content, picture)
-            del picture
+        stored, options = self.work.page, replace(recipe.options, threads=self.threads)
+        if stored and recipe.field is not None:
+            content, page = self._read(recipe)
+            driver = self._prepare(recipe, content, page).driver
+            del page
         else:
-            content, field = Content.of(page), page.decode() if page else np.array(recipe.field)
-            posterior = Posterior.of_field(field, recipe.size, options, self.progress)
-        batches, format = posterior.draws(recipe.count), self.work.formats[RESULT]
+            content = Content.of(stored)
+            field = stored.decode() if stored else np.array(recipe.field)
+            driver = pipeline.prepare_field(field, recipe.size, options, self.progress).driver
+        batches, format = driver.draws(recipe.count), self.work.formats[RESULT]
         is_series, digits = RESULT in self.work.series, max(4, len(str(recipe.count)))
         if format == "npy":
             yield from (Piece(RESULT, batch.view(np.int8) * 2 - 1) for batch in batches)
@@ -93,34 +97,33 @@ class _Page:
                     self.work if is_series else replace(self.work, place=number, pages=recipe.count)
                 )
                 one = replace(self, work=work, settings={**self.settings, "draw": number})
-                piece = one._result(content, draw, posterior.facts_of_draw(number - 1))
+                piece = one._result(content, draw, driver.facts_of_draw(number - 1))
                 name = renamed(f"draw-{number:0{digits}}", format) if is_series else ""
                 yield piece._replace(name=name)
-        yield from self._animation(posterior)
-        return posterior.statistics
+        yield from self._animation(driver)
+        return driver.statistics
 
     def corrupt(self, recipe: CorruptRecipe) -> Pieces:
         # The name, not the content, sets a file apart, so that copies get noise of their own.
         index = self.work.number - 1
         if name := self.work.name_in_folder:
             index += int.from_bytes(hashlib.sha256(os.fsencode(name)).digest()[:6])
-        content, picture = self._read(recipe)
-        result = corrupt(as_ink(picture), index=index, **asdict(recipe.options))
+        content, page = self._read(recipe)
+        result = corrupt(page.ink(), index=index, **asdict(recipe.options))
         yield self._result(content, result.image, result.statistics)
         return result.statistics
 
-    def _read(self, recipe: Recipe) -> tuple[Content, Picture]:
+    def _read(self, recipe: Recipe) -> tuple[Content, Page]:
         assert self.work.page
         is_probability = isinstance(recipe, ModelRecipe) and recipe.options.model == "probability"
         return Content.read(self.work.page, is_probability=is_probability)
 
-    def _posterior(self, recipe: ModelRecipe, content: Content, picture: Picture) -> Posterior:
-        options, labels = replace(recipe.options, threads=self.threads), content.labels
+    def _prepare(self, recipe: ModelRecipe, content: Content, page: Page) -> pipeline.Prepared:
+        options = replace(recipe.options, threads=self.threads)
         # In a PDF that option admits the grey images, and the bilevel ones are cleaned as ever.
         if options.model == "grey" and content.original is not None:
             options = replace(options, model="auto")
-        masks = (recipe.masks or Masks()).with_void(labels.void if labels else None)
-        return Posterior.of_picture(picture, options, masks, self.progress, is_mask=bool(labels))
+        return pipeline.prepare(page.with_masks(recipe.masks or Masks()), options, self.progress)
 
     def _result(self, content: Content, image: Picture, facts: Statistics) -> Piece:
         work, alone = self.work, "draw" not in self.settings or self.work.pages == 1
@@ -135,13 +138,13 @@ class _Page:
             stamp = make_stamp(origin, self.settings, facts)
         return Piece(role, encode(raster, format, stamp))
 
-    def _animation(self, posterior: Posterior) -> Iterator[Piece]:
+    def _animation(self, driver: Driver) -> Iterator[Piece]:
         """One GIF, or in a folder one for each cycle."""
         if ANIMATION not in self.work.formats or self.work.place > 1:
             return
         from ..review.animation import Animation  # slow to import
 
-        animation = Animation(posterior.record(), posterior.observed)
+        animation = Animation(driver.record(), driver.observed)
         gifs = {"": animation.cycles}
         if ANIMATION in self.work.series:
             digits = len(str(animation.cycles[-1].times[0]))

@@ -9,7 +9,7 @@ from ..core.options import NoiseOptions, Options
 from .destinations import CHANGES, PROBABILITY, RESULT
 
 if TYPE_CHECKING:
-    from ..fields.constraints import Masks
+    from ..core.masks import Masks
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ from .process import set_up
 
 if TYPE_CHECKING:
     from ..core.arrays import Bits
-    from ..fields.constraints import Masks
+    from ..core.masks import Masks
 
 
 class Batch:
@@ -62,14 +62,13 @@ class Batch:
     def masks(self) -> "Masks | None":
         if self._mask_names == [None, None]:
             return None
-        from ..fields.constraints import Masks
+        from ..core.masks import Masks
 
         return Masks(
             *(None if name is None else self._read_mask(name) for name in self._mask_names)
         )
 
     def _read_mask(self, name: str) -> "Bits":
-        from ..core.tones import as_ink
         from ..formats.content import Content
         from ..formats.page import Selection
         from ..formats.read import open_document
@@ -79,7 +78,7 @@ class Batch:
                 document = open_document(Source(name, stack), Selection(self.max_pixels), stack)
                 if len(document.entries) > 1:
                     raise FileError("a mask must have one page")
-                return as_ink(Content.read(next(document.pages()))[1])
+                return Content.read(next(document.pages()))[1].ink()
         except FileError as error:
             raise FileError(f"{name}: ", *error.args) from None
 

@@ -63,13 +63,13 @@ def fit(
         model = with_empty_gaps(fitted.model, page.masks)
     elif diagnosis.kind == "probability":
         model = learn_probability(page.chances, page.masks.known, options.strength, seed, control)
-        fitted, model = Fit("probability", model, page.ink), with_filled_gaps(model, page.masks)
+        fitted, model = Fit("probability", model, page.ink), with_filled_gaps(model, page.gaps)
     elif diagnosis.kind in ("plain", "rough"):
         fitted = _plain(page, diagnosis, options, seed, control)
         model = with_empty_gaps(fitted.model, page.masks)
     else:
         fitted = _learned(page, diagnosis, options, seed, control)
-        model = with_filled_gaps(fitted.model, page.masks)
+        model = with_filled_gaps(fitted.model, page.gaps)
     kept = page.masks.protect
     if fitted.pictures is not None:
         kept = fitted.pictures if kept is None else kept | fitted.pictures

@@ -1,37 +1,36 @@
-"""A page with its masks, in each form that a diagnosis or a model reads."""
+"""A page, in each form that a diagnosis or a model reads."""
 
 from functools import cached_property
 
 import numpy as np
 
 from ..core.arrays import Bits, Bytes, Floats
-from ..core.tones import Picture, as_ink, lightness
-from .constraints import Masks
+from ..core.page import Page
+from .gaps import blanked, gaps_to_fill, guessed
 
 
 class Observation:
-    def __init__(self, picture: Picture, masks: Masks, is_mask: bool = False) -> None:
-        self.masks, self._picture, self.is_mask = masks, masks.blanked(picture), is_mask
-        self.is_grey = picture.dtype == np.uint8
+    def __init__(self, page: Page) -> None:
+        self._page, self.masks, self.dpi = blanked(page), page.masks, page.dpi
+        self.is_grey, self.is_mask = page.is_grey, page.is_mask
 
     @cached_property
     def ink(self) -> Bits:
-        """A grey page is cut at one threshold."""
-        return as_ink(self._picture)
+        return self._page.ink()
 
     @cached_property
     def grey(self) -> Bytes:
-        return lightness(self._picture)
+        return self._page.lightness()
 
     @property
     def chances(self) -> Floats:
         """Of a probability map."""
-        return self._picture.view(np.float32)
+        return self._page.pixels.view(np.float32)
 
     @property
     def planes(self) -> Bytes:
         """The lightness, and two planes of colour if the page has them."""
-        return self._picture.view(np.uint8) if self._picture.ndim == 3 else self.grey[None]
+        return self._page.pixels.view(np.uint8) if self._page.kind == "colour" else self.grey[None]
 
     @property
     def seen_ink(self) -> Bits:
@@ -39,6 +38,10 @@ class Observation:
         return self.ink if self.masks.known is None else self.ink & self.masks.known
 
     @cached_property
+    def gaps(self) -> Bits | None:
+        return gaps_to_fill(self.masks)
+
+    @cached_property
     def guessed_ink(self) -> Bits:
         """The ink, with its gaps roughly filled."""
-        return self.masks.guessed(self.ink)
+        return guessed(self.ink, self.gaps, self.masks.void)

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from ..core.arrays import Bits
+from ..core.masks import Masks
 from ..core.model import Model
 from ..imageops.gaps import gap_log_odds
-from .constraints import Masks
 from .levels import EVEN, levels_for, with_levels
 
 
@@ -22,12 +22,12 @@ def with_empty_gaps(model: Model, masks: Masks) -> Model:
     return model if masks.missing is None else model.with_field(masks.missing, 0.0)
 
 
-def with_filled_gaps(model: Model, masks: Masks) -> Model:
+def with_filled_gaps(model: Model, gaps: Bits | None) -> Model:
     """A learned model has too weak a coupling to carry a colour across a gap, so the gap gets a
     field too, from what the model makes of its edges."""
-    if masks.gaps is None:
+    if gaps is None:
         return model
     model = with_levels(model)
-    log_odds = gap_log_odds(model.levels > EVEN, masks.gaps)
-    model.levels[masks.gaps] = np.concatenate([levels_for(band) for band in log_odds])
+    log_odds = gap_log_odds(model.levels > EVEN, gaps)
+    model.levels[gaps] = np.concatenate([levels_for(band) for band in log_odds])
     return model

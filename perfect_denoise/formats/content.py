@@ -8,11 +8,11 @@ import numpy as np
 
 from ..core.arrays import Bits, Floats, Values
 from ..core.errors import FileError
-from ..core.labels import Labels, chances_of, labels_of_mask, void_of
-from ..core.tones import Picture
+from ..core.labels import Labels, void_of
+from ..core.page import Dpi, Page, read_page
 from ..review.maps import probability_picture
 from .detection import Format
-from .page import Dpi, Metadata, StoredPage
+from .page import Metadata, StoredPage
 from .pixels import picture_of
 from .source import reading
 from .write import Raster
@@ -36,16 +36,19 @@ class Content:
 
     @classmethod
     @reading()
-    def read(cls, page: StoredPage, *, is_probability: bool = False) -> tuple[Self, Picture]:
-        self, values, metadata = cls.of(page), page.decode(), page.metadata
-        if is_probability:
-            (chances, self.labels), self.is_probability = chances_of(values, metadata.nodata), True
-            return self, chances
-        self.labels = _labels(values, metadata)
-        if self.labels:
-            return self, self.labels.ink_of(values)
-        self.original = values if page.strips and values.dtype == np.bool_ else None
-        return self, picture_of(_as_seen(values, metadata))
+    def read(cls, stored: StoredPage, *, is_probability: bool = False) -> tuple[Self, Page]:
+        self, values, metadata = cls.of(stored), stored.decode(), stored.metadata
+        page = read_page(
+            values,
+            metadata,
+            is_probability=is_probability,
+            dpi=self.dpi,
+            to_picture=lambda values: picture_of(_as_seen(values, metadata)),
+        )
+        self.labels, self.is_probability = page.labels, is_probability
+        if stored.strips and values.dtype == np.bool_ and not page.is_mask:
+            self.original = values
+        return self, page
 
     def plain(self, values: Values) -> Raster:
         """A picture that shares only the page's resolution and its place on the earth."""
@@ -100,17 +103,6 @@ class Content:
         if labels.void is not None:
             raise FileError("its nodata value does not fit this format; write a TIFF")
         return None
-
-
-def _labels(values: Values, metadata: Metadata) -> Labels | None:
-    if metadata.is_array and values.dtype == np.bool_:
-        return Labels(np.array([False, True]))
-    if metadata.is_array and values.dtype == np.int8 and (abs(values) == 1).all():
-        return Labels(np.array([-1, 1], np.int8))  # spins, as `sample` writes them
-    labels = labels_of_mask(values, metadata.nodata) if metadata.holds_values else None
-    return (
-        replace(labels, values=labels.values[::-1]) if labels and metadata.white_is_zero else labels
-    )
 
 
 def _as_seen(values: Values, metadata: Metadata) -> Values:

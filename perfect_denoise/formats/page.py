@@ -12,23 +12,17 @@ import numpy as np
 from ..core.arrays import Values
 from ..core.errors import Argument, FileError, Message
 from ..core.model import MAX_PIXELS
+from ..core.page import Dpi, Encoding
 from .directory import ByteOrder, Tags
 from .source import DEFAULT_MAX_PIXELS, reading
 from .stamp import HEAD_BYTES
 
-Dpi = tuple[float, float]
-
 
 @dataclass(frozen=True)
-class Metadata:
+class Metadata(Encoding):
     """What a file says about a page's values, and what of that a result can keep."""
 
-    # Whether the values are exact, and so may be a mask's.
-    holds_values: bool = False
-    is_array: bool = False
-    white_is_zero: bool = False
     palette: Values | None = None
-    nodata: float | None = None
     # TIFF tags: those that suit any picture of the page, those that suit only values of its type,
     # and those that describe the whole file. Some hold bytes in the file's own order.
     place_tags: Tags = field(default_factory=dict)
@@ -47,7 +41,7 @@ class StoredPage:
     orientation: int = 1
     # Any text that describes the page and is not in the data.
     description: bytes = b""
-    metadata: Metadata = Metadata()
+    metadata: Metadata = field(default_factory=Metadata)
     # For a scan that is cleaned within its PDF, the height of each image that it is made of.
     strips: list[int] = field(default_factory=list)
 

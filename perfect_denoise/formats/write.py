@@ -11,11 +11,11 @@ import numpy as np
 
 from ..core.arrays import Bytes, Values, bands
 from ..core.errors import FileError
+from ..core.page import Dpi
 from . import directory as tiff
 from .detection import Format
 from .directory import ByteOrder, Directory, Tags
 from .group4 import group4
-from .page import Dpi
 from .pdf.encoding import Embedded, embed
 from .stamp import KEYWORD
 

@@ -2,12 +2,12 @@
 
 import math
 from functools import reduce
-from typing import NamedTuple
 
 import numpy as np
 
 from ..core.arrays import Bits, Floats, count_true
 from ..core.control import Control
+from ..core.result import Removal
 from ..imageops.components import Components
 from ..imageops.windows import Tile, places_of, tiles, with_margin
 
@@ -15,20 +15,6 @@ MARGIN = 16
 MOST_LISTED = 4
 # A listed mark stands for the others that are this near.
 NEARBY = 32
-
-
-class Removal(NamedTuple):
-    """A mark that was removed.
-
-    Attributes:
-        chance: That it was part of the picture.
-        row: Of its middle.
-        column: Of its middle.
-    """
-
-    chance: float
-    row: int
-    column: int
 
 
 def removals(

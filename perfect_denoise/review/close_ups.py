@@ -7,9 +7,10 @@ import numpy as np
 from PIL import Image
 
 from ..core.arrays import Bits, Bytes
+from ..core.page import Page
+from ..core.result import Removal
 from ..core.tones import Picture, lightness
 from ..imageops.windows import with_margin
-from ..render.removals import Removal
 
 # How far a close-up reaches from the mark, down and across.
 REACH = 40, 64
@@ -23,7 +24,7 @@ class CloseUp(NamedTuple):
     after: bytes
 
 
-def close_up(removal: Removal, picture: Picture, result: Bits) -> CloseUp:
+def close_up(removal: Removal, page: Page, result: Bits) -> CloseUp:
     def png(image: Picture) -> bytes:
         plane = image[0] if image.ndim == 3 else image
         tile = slice(removal.row, removal.row + 1), slice(removal.column, removal.column + 1)
@@ -33,4 +34,4 @@ def close_up(removal: Removal, picture: Picture, result: Bits) -> CloseUp:
         Image.fromarray(grey[cut:-cut]).save(file := io.BytesIO(), "PNG")
         return file.getvalue()
 
-    return CloseUp(removal, png(picture), png(result))
+    return CloseUp(removal, png(page.pixels), png(result))

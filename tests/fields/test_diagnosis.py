@@ -8,7 +8,7 @@ from helpers import flip
 from perfect_denoise import corrupt
 from perfect_denoise.core.control import Control
 from perfect_denoise.core.options import Options
-from perfect_denoise.fields.constraints import Masks
+from perfect_denoise.core.page import Page
 from perfect_denoise.fields.diagnosis import Diagnosis, diagnose
 from perfect_denoise.fields.observation import Observation
 
@@ -16,7 +16,8 @@ TEXT = drawings.text(600, 400, seed=1)
 
 
 def diagnosis_of(picture, **options):
-    return diagnose(Observation(picture, Masks()), Options(**options), 0, Control())
+    page = Page(picture, "bilevel" if picture.dtype == bool else "grey")
+    return diagnose(Observation(page), Options(**options), 0, Control())
 
 
 @pytest.mark.parametrize(("rate", "kind"), [(0, "clean"), (0.002, "flips"), (0.1, "flips")])

@@ -8,8 +8,10 @@ from folders import BATCH, scan
 from helpers import complaint, run
 
 from perfect_denoise.core.control import Control
+from perfect_denoise.core.page import Page
+from perfect_denoise.core.result import Removal
 from perfect_denoise.core.statistics import Statistics
-from perfect_denoise.render.removals import Removal, removals
+from perfect_denoise.render.removals import removals
 from perfect_denoise.review.close_ups import close_up
 from perfect_denoise.review.report import Review
 
@@ -34,7 +36,10 @@ def test_doubtful_adds_up_the_chances_of_whole_marks(inverted):
 
 def test_ten_thousand_pages_stay_under_twenty_megabytes():
     noise = np.random.default_rng(0).integers(0, 256, (200, 200), np.uint8)
-    shown, review = (close_up(Removal(0.4, 100, 100), noise, noise < 128),) * 4, Review()
+    shown, review = (
+        (close_up(Removal(0.4, 100, 100), Page(noise, "grey"), noise < 128),) * 4,
+        Review(),
+    )
     for number in range(10_000):
         facts = Statistics(width=1, height=1, seed=0, doubtful=number % 977, changed=10**6)
         review.add("long <name> " * 300, number, facts, shown, "command " * 1000)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import pikepdf
 from pikepdf import Matrix, Name
 
-from ..page import Dpi
+from ...core.page import Dpi
 
 TEXT = {"Tj", "TJ", "'", '"'}
 PAINT = {"f", "F", "f*", "B", "B*", "b", "b*", "S", "s", "sh"}

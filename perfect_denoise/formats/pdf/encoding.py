@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Bytes, Values
+from ...core.page import Dpi
 from ..group4 import group4
-from ..page import Dpi
 
 
 class Embedded(NamedTuple):

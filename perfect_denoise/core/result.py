@@ -1,23 +1,34 @@
-"""What the functions on arrays return."""
+"""What comes out for a page: a cleaned image, exact draws, or a noisy copy."""
 
-from dataclasses import dataclass
-from dataclasses import field as attribute
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .core.arrays import Bits, Floats, Values
-from .core.labels import Labels
-from .core.options import Options
-from .core.statistics import Statistics
-from .core.tones import Picture
-from .fields.diagnosis import Diagnosis
-from .fields.fitting import Fit
-from .render.removals import Removal
+from .arrays import Bits, Floats, Values
+from .labels import Labels
+from .page import Dpi
+from .statistics import Statistics
+from .tones import Picture
+
+
+class Removal(NamedTuple):
+    """A mark that was removed.
+
+    Attributes:
+        chance: That it was part of the picture.
+        row: Of its middle.
+        column: Of its middle.
+    """
+
+    chance: float
+    row: int
+    column: int
 
 
 @dataclass(frozen=True)
-class Denoised:
+class Result:
     """A cleaned image. For a probability map, read "object" for "black".
 
     Attributes:
@@ -26,6 +37,7 @@ class Denoised:
         observed: The input in black and white, before any cleaning.
         statistics: The fields of the statistics record.
         removals: Up to four of the removed marks that were likeliest to be meant.
+        dpi: The resolution of `image`, across and down, if it is known.
     """
 
     image: Bits
@@ -33,7 +45,8 @@ class Denoised:
     observed: Bits
     statistics: Statistics
     removals: tuple[Removal, ...]
-    _labels: Labels | None = attribute(default=None, repr=False)
+    dpi: Dpi | None = None
+    _labels: Labels | None = field(default=None, repr=False)
 
     @property
     def mask(self) -> Values:
@@ -53,7 +66,7 @@ class Samples:
 
     images: Bits
     statistics: Statistics
-    _labels: Labels | None = attribute(default=None, repr=False)
+    _labels: Labels | None = field(default=None, repr=False)
 
     @property
     def spins(self) -> NDArray[np.int8]:
@@ -64,26 +77,6 @@ class Samples:
     def masks(self) -> Values:
         """The draws in the input's own type and values, as `Denoised.mask`."""
         return self._labels.written(self.images) if self._labels else self.images
-
-
-@dataclass
-class Fitted:
-    """A model of one image, for `sample` and `denoise`. Its `field` and `beta` may be changed.
-
-    Attributes:
-        diagnosis: What was found to be wrong with the image.
-        field: The pull h toward black at each pixel, which may be infinite.
-        beta: The coupling.
-        observed: The input in black and white, with True for black.
-    """
-
-    diagnosis: Diagnosis
-    field: NDArray[np.float64]
-    beta: float
-    observed: Bits
-    _made: Fit = attribute(repr=False)
-    _options: Options = attribute(repr=False)
-    _labels: Labels | None = attribute(repr=False)
 
 
 @dataclass(frozen=True)

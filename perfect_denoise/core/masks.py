@@ -7,16 +7,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.arguments import naming
-from ..core.arrays import Bits, is_mostly_black
-from ..core.errors import Argument, UsageError
-from ..core.tones import NEUTRAL, Picture, as_ink, as_picture
-from ..imageops.blocks import grown
-from ..imageops.gaps import gap_log_odds
-
-# The least log-odds that a field rounds to black, less the slack of that rounding.
-LEAST_BLACK = 1 / 8 - 2**-50
-VOID_REACH = 12
+from .arguments import naming
+from .arrays import Bits
+from .errors import Argument, UsageError
+from .tones import as_ink, as_picture
 
 
 @dataclass(frozen=True)
@@ -39,7 +33,6 @@ class Masks:
     def with_void(self, void: Bits | None) -> "Masks":
         if void is None:
             return self
-        self.check_shape(void.shape)
         return Masks(self.protect, void if self.missing is None else void | self.missing, void)
 
     @property
@@ -58,13 +51,6 @@ class Masks:
     def known(self) -> Bits | None:
         return None if self.missing is None else ~self.missing
 
-    @cached_property
-    def gaps(self) -> Bits | None:
-        """The missing pixels that are worth filling. Deep in the void, none can sway a result."""
-        if self.void is None or self.missing is None:
-            return self.missing
-        return self.missing & grown(~self.void, VOID_REACH)
-
     def check_shape(self, shape: tuple[int, ...]) -> None:
         for name, mask in (("protect", self.protect), ("missing", self.missing)):
             if mask is not None and mask.shape != shape:
@@ -74,24 +60,3 @@ class Masks:
                     f" mask is {mask.shape[1]}x{mask.shape[0]}, "
                     f"but the page is {shape[1]}x{shape[0]}",
                 )
-
-    def blanked(self, picture: Picture) -> Picture:
-        """The picture with a usual tone in its gaps, so that what was there sways nothing."""
-        if self.missing is None or picture.dtype == np.bool_:
-            return picture
-        gaps = self.missing if self.protect is None else self.missing & ~self.protect
-        blanked = picture.copy()
-        for plane in blanked.reshape(-1, *gaps.shape):
-            plane[gaps] = NEUTRAL * (plane.itemsize == 1) if gaps.all() else np.median(plane[~gaps])
-        return blanked
-
-    def guessed(self, ink: Bits) -> Bits:
-        """The image with its gaps roughly filled, for a network to read."""
-        if self.gaps is None:
-            return ink
-        filled = ink.copy()
-        if self.void is not None:
-            filled[self.void] = is_mostly_black(ink[~self.void])
-        odds = gap_log_odds(filled, self.gaps)
-        filled[self.gaps] = np.concatenate([band >= LEAST_BLACK for band in odds])
-        return filled
