@@ -35,7 +35,7 @@ class Read(NamedTuple):
 def read(path, max_pixels=10**8):
     with ExitStack() as stack:
         document = open_document(Source(str(path), stack), Selection(max_pixels), stack)
-        return [Read(Content.read(page)[1], page.dpi) for page in document.pages()]
+        return [Read(Content.read(page)[1].pixels, page.dpi) for page in document.pages()]
 
 
 def picture(path):
