@@ -31,7 +31,7 @@ test: install $(VENV)/with-test $(VENV)/with-cluster
 slow-test: install $(VENV)/with-test $(VENV)/with-cluster
 	$(BIN)/pytest -q -n auto --maxprocesses 8 -m slow
 
-lint: install $(VENV)/with-lint $(VENV)/with-cluster $(VENV)/with-ocrmypdf
+lint: install $(VENV)/with-lint $(VENV)/with-cluster $(VENV)/with-heic $(VENV)/with-ocrmypdf
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	PATH="$(CURDIR)/$(BIN):$$PATH" cython-lint $(CYTHON_FILES)

@@ -6,6 +6,7 @@ import pty
 import subprocess
 import sys
 import termios
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,10 @@ from scipy import ndimage
 
 from perfect_denoise.core.control import Control
 from perfect_denoise.core.model import Model
+from perfect_denoise.formats.content import Content
+from perfect_denoise.formats.page import Selection
+from perfect_denoise.formats.read import open_document
+from perfect_denoise.formats.source import Source
 from perfect_denoise.sampling.exact import ExactSampler
 
 FILES = Path(__file__).parent / "files"
@@ -55,6 +60,13 @@ def load_pages(file):
 def load(file):
     (page,) = load_pages(file)
     return page
+
+
+def read_pages(path, max_pixels=10**8):
+    """As the command reads them."""
+    with ExitStack() as stack:
+        document = open_document(Source(str(path), stack), Selection(max_pixels), stack)
+        return [Content.read(page)[1] for page in document.pages()]
 
 
 def listing(folder):

@@ -32,6 +32,7 @@ HOMES = {
     "tqdm": {"cli"},
     "distributed": {"batch"},
     "PIL": {"batch", "ocrmypdf", "formats", "review", "imageops"},
+    "pillow_heif": {"formats"},
     "pikepdf": {"formats"},
     "jinja2": {"review"},
     "pyvips": {"formats"},

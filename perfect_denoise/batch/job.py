@@ -14,7 +14,7 @@ from ..formats.stamp import Origin, recipe_of
 from .destinations import ANIMATION, RESULT, InputGuard
 from .earlier import check_replaceable, origin_at
 from .plan import Task
-from .recipes import ModelRecipe, Recipe, SampleRecipe
+from .recipes import Recipe, SampleRecipe
 from .records import Record
 from .work import Finished, Work, Workers
 
@@ -184,7 +184,7 @@ class FileJob:
             self._job.max_pixels,
             recipe.page,
             in_place=in_place and not isinstance(recipe, SampleRecipe),
-            greys=isinstance(recipe, ModelRecipe) and recipe.options.model == "grey",
+            greys=recipe.takes_greys,
         )
         return open_document(self._source, selection, self._stack)
 

@@ -84,7 +84,7 @@ class _PageJob:
             driver = self._prepare(recipe, content, page).driver
             del page
         else:
-            content = Content.of(stored)
+            content = Content.of(stored, recipe.dpi)
             field = stored.decode() if stored else np.array(recipe.field)
             driver = pipeline.prepare_field(field, recipe.size, options, self.progress).driver
         batches, format = driver.draws(recipe.count), self.work.formats[RESULT]
@@ -116,7 +116,7 @@ class _PageJob:
     def _read(self, recipe: Recipe) -> tuple[Content, Page]:
         assert self.work.page
         is_probability = isinstance(recipe, ModelRecipe) and recipe.options.model == "probability"
-        return Content.read(self.work.page, is_probability=is_probability)
+        return Content.read(self.work.page, is_probability=is_probability, dpi=recipe.dpi)
 
     def _prepare(self, recipe: ModelRecipe, content: Content, page: Page) -> pipeline.Prepared:
         options = replace(recipe.options, threads=self.threads)

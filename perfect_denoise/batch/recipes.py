@@ -3,13 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 from ..core.options import NoiseOptions, Options
 from .destinations import CHANGES, PROBABILITY, RESULT
 
 if TYPE_CHECKING:
     from ..core.masks import Masks
+
+Colour = Literal["drop"]
 
 
 @dataclass(frozen=True)
@@ -20,17 +22,25 @@ class _Recipe:
     page: int | None = field(default=None, kw_only=True)
     # Whether even a mask's result is to have one bit a pixel.
     bilevel: bool = field(default=False, kw_only=True)
+    # In place of the resolution that the files state.
+    dpi: tuple[float, float] | None = field(default=None, kw_only=True)
 
     @cached_property
     def settings(self) -> dict[str, object]:
         """All that affects the pixels, but for the seed."""
-        given = {name: value for name in ("page", "bilevel") if (value := getattr(self, name))}
+        names = "page", "bilevel", "dpi", "colour"
+        given = {name: value for name in names if (value := getattr(self, name, None))}
         return {
             "command": self.command,
             **self.options.affecting_pixels(),
             **given,
             **self._more_settings,
         }
+
+    @property
+    def takes_greys(self) -> bool:
+        """Whether a PDF's grey and colour scans are to be replaced."""
+        return False
 
     @property
     def _more_settings(self) -> Mapping[str, object]:
@@ -51,6 +61,12 @@ class ModelRecipe(_Recipe):
 class DenoiseRecipe(ModelRecipe):
     command = "denoise"
     wants_close_ups: bool = False
+    # By default a PDF's grey and colour scans stay as they are, since they may be photographs.
+    colour: Colour | None = field(default=None, kw_only=True)
+
+    @property
+    def takes_greys(self) -> bool:
+        return self.colour == "drop" or self.options.model == "grey"
 
     @property
     def netpbm_suffixes(self) -> dict[str, str]:

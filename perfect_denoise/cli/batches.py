@@ -49,6 +49,7 @@ class Batch:
         self.animate: str | None = given.pop("animate", None)
         self.report: str | None = given.pop("report", None)
         self.bilevel: bool = given.pop("bilevel")
+        self.dpi: tuple[float, float] | None = given.pop("dpi")
         self.page: int | None = given.pop("page")
         self.max_pixels: int = given.pop("max_pixels")
         self.threads: int | None = given.pop("threads")
@@ -83,7 +84,7 @@ class Batch:
             raise FileError(f"{name}: ", *error.args) from None
 
     def run(self, recipe: Recipe, seed_was_drawn: bool = False, **pictures: str | None) -> int:
-        recipe = replace(recipe, page=self.page, bilevel=self.bilevel)
+        recipe = replace(recipe, page=self.page, bilevel=self.bilevel, dpi=self.dpi)
         destinations = self._destinations(recipe, pictures)
         also_read = [name for name in self._mask_names if name]
         plan = Plan(self.inputs, destinations, recipe.netpbm_suffixes, also_read)

@@ -1,10 +1,10 @@
 """`denoise`, `sample` and `corrupt`: from options to a run."""
 
-from typing import Any
+from typing import Any, get_args
 
 import click
 
-from ..batch.recipes import CorruptRecipe, DenoiseRecipe, SampleRecipe
+from ..batch.recipes import Colour, CorruptRecipe, DenoiseRecipe, SampleRecipe
 from ..core import options as defaults
 from ..core.options import NoiseOptions, Options, check_sample_request, root_seed
 from ..core.version import __version__
@@ -13,6 +13,7 @@ from .batches import Batch
 from .messages import PROGRAM
 from .parameters import (
     BY_HAND,
+    CLEANING,
     FILE,
     OUTPUT,
     SAMPLING,
@@ -45,6 +46,13 @@ def commands() -> None:
 @option(OUTPUT, "--probability", "OUT", "P(black) for each pixel: a grey picture, or .npy.")
 @option(OUTPUT, "--changes", "OUT", "Draw what was removed in orange, and added in blue.")
 @option(USUAL, "--report", "FILE", "Write an HTML page that shows the likeliest losses.")
+@option(
+    CLEANING,
+    "--colour --color colour",
+    "drop",
+    "Make a PDF's grey and colour scans black and white. By default they stay as they are.",
+    type=click.Choice(get_args(Colour)),
+)
 @parameters.model
 @setting(
     SAMPLING,
@@ -56,7 +64,11 @@ def commands() -> None:
 @setting(SAMPLING, "--seed", "N", "Default: 0, so a rerun gives the same bytes.", default=0)
 @parameters.batches
 def denoise(
-    inputs: tuple[str, ...], probability: str | None, changes: str | None, **given: Any
+    inputs: tuple[str, ...],
+    probability: str | None,
+    changes: str | None,
+    colour: Colour | None,
+    **given: Any,
 ) -> int:
     """Give each pixel its likelier colour, under a model fitted to each page.
 
@@ -70,7 +82,9 @@ def denoise(
       perfect-denoise denoise fax.tif | tesseract - text
     """
     batch = Batch(inputs, given)
-    recipe = DenoiseRecipe(Options(**given), batch.report is not None, masks=batch.masks())
+    recipe = DenoiseRecipe(
+        Options(**given), batch.report is not None, masks=batch.masks(), colour=colour
+    )
     return batch.run(recipe, probability=probability, changes=changes)
 
 

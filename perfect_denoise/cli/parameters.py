@@ -26,6 +26,7 @@ USUAL, OUTPUT, CLEANING, BY_HAND, SAMPLING, RUNNING = SECTIONS = (
 # It checks nothing, and lets a shell complete file names.
 FILE = click.Path(readable=False, allow_dash=True)
 FILE_METAVARS = ("OUT", "FILE", "MASK")
+LEAST_DPI, MOST_DPI = 2, 100_000
 
 
 class SectionOption(click.Option):
@@ -101,6 +102,15 @@ def parse_size(text: str) -> tuple[int, int]:
     return int(match[1]), int(match[2])
 
 
+def parse_dpi(text: str) -> tuple[float, float]:
+    match = re.fullmatch(r"(\d+\.?\d*)(?:[xX](\d+\.?\d*))?", text)
+    across, down = (float(match[1]), float(match[2] or match[1])) if match else (0, 0)
+    if not all(LEAST_DPI <= value <= MOST_DPI for value in (across, down)):
+        wanted = f"a resolution from {LEAST_DPI} to {MOST_DPI}, such as 300 or 204x98"
+        raise ValueError(f"{text!r} is not {wanted}")
+    return across, down
+
+
 outputs: Decorator = together(
     option(
         USUAL,
@@ -117,6 +127,13 @@ outputs: Decorator = together(
         type=click.Choice(["png", "tiff", "pbm", "pdf", "npy"]),
     ),
     option(OUTPUT, "--bilevel", None, "Write one bit a pixel, even for a mask.", is_flag=True),
+    option(
+        OUTPUT,
+        "--dpi",
+        "N",
+        "The input's resolution, or two such as 204x98. Default: what the file states.",
+        type=parse_dpi,
+    ),
     option(USUAL, "--stats", "FILE", "Append one line of JSON for each page."),
     option(CLEANING, "--page", "N", "Do only this page of each file.", type=int),
     option(USUAL, "--force", None, "Redo and replace outputs that exist.", is_flag=True),

@@ -12,8 +12,10 @@ from ..core.labels import Labels, void_of
 from ..core.page import Dpi, Page, read_page
 from ..review.maps import probability_picture
 from .detection import Format
+from .directory import UNIT, X_RESOLUTION, Y_RESOLUTION, without
 from .page import Metadata, StoredPage
 from .pixels import picture_of
+from .resolution import is_photograph
 from .source import reading
 from .write import Raster
 
@@ -29,31 +31,45 @@ class Content:
     is_probability: bool = False
     # The ink of a bilevel scan that is cleaned within its PDF.
     original: Bits | None = None
+    # Its resolution was not believed.
+    is_photograph: bool = False
 
     @classmethod
-    def of(cls, page: StoredPage | None) -> Self:
-        return cls(page.metadata, page.dpi, page.strips) if page else cls(Metadata())
+    def of(cls, page: StoredPage | None, dpi: Dpi | None = None) -> Self:
+        """A `dpi` that is given overrules the file's."""
+        if not page:
+            return cls(Metadata(), dpi)
+        metadata = page.metadata
+        if dpi:
+            tags = without(metadata.value_tags, X_RESOLUTION, Y_RESOLUTION, UNIT)
+            metadata = replace(metadata, value_tags=tags)
+        return cls(metadata, dpi or page.dpi, page.strips)
 
     @classmethod
     @reading()
-    def read(cls, stored: StoredPage, *, is_probability: bool = False) -> tuple[Self, Page]:
-        self, values, metadata = cls.of(stored), stored.decode(), stored.metadata
+    def read(
+        cls, stored: StoredPage, *, is_probability: bool = False, dpi: Dpi | None = None
+    ) -> tuple[Self, Page]:
+        self, values, metadata = cls.of(stored, dpi), stored.decode(), stored.metadata
         page = read_page(
             values,
             metadata,
             is_probability=is_probability,
-            dpi=self.dpi,
-            to_picture=lambda values: picture_of(_as_seen(values, metadata)),
+            to_picture=lambda values: picture_of(_as_seen(values, metadata), metadata.holds_values),
         )
         self.labels, self.is_probability = page.labels, is_probability
+        if not (dpi or page.is_mask or values.dtype == np.bool_):
+            self.is_photograph = is_photograph(page.shape, self.dpi, metadata)
+            self.dpi = None if self.is_photograph else self.dpi
         if stored.strips and values.dtype == np.bool_ and not page.is_mask:
             self.original = values
-        return self, page
+        return self, replace(page, dpi=self.dpi)
 
     def plain(self, values: Values) -> Raster:
         """A picture that shares only the page's resolution and its place on the earth."""
         metadata = self.metadata
-        return Raster(values, self.dpi, tags=metadata.place_tags, order=metadata.order)
+        raster = Raster(values, self.dpi, tags=metadata.place_tags, order=metadata.order)
+        return raster._replace(fits_paper=self.is_photograph)
 
     def result(self, ink: Values, format: Format, *, bilevel: bool, alone: bool = True) -> Raster:
         """Unless `alone`, it is one of several draws, which the input's description misses."""
@@ -66,7 +82,12 @@ class Content:
         # An object is the lighter colour of its map.
         raster = self.plain(~ink if self.is_probability else ink)
         is_kept = bool(raster.tags) and not self.metadata.white_is_zero
-        return raster._replace(strips=self.strips, original=self.original, black_is_zero=is_kept)
+        return raster._replace(
+            strips=self.strips,
+            original=self.original,
+            black_is_zero=is_kept,
+            tags=raster.tags | self._metadata_for(alone).descriptive_tags,
+        )
 
     def probability(self, chances: Floats, format: Format) -> Raster:
         labels = self.labels
@@ -85,9 +106,12 @@ class Content:
         return self._described(labels.voided(scaled.astype(labels.values.dtype)), True)
 
     def _described(self, values: Values, alone: bool) -> Raster:
-        metadata, raster = self.metadata, self.plain(values)
-        description = metadata.description_tags if alone else {}
-        return raster._replace(tags={**raster.tags, **metadata.value_tags, **description})
+        metadata, raster = self._metadata_for(alone), self.plain(values)
+        tags = raster.tags | metadata.descriptive_tags | metadata.value_tags | metadata.stack_tags
+        return raster._replace(tags=tags, describes_stack=bool(metadata.stack_tags))
+
+    def _metadata_for(self, alone: bool) -> Metadata:
+        return self.metadata if alone else self.metadata.excerpted()
 
     def _within_16_bits(self, labels: Labels) -> Labels | None:
         """For PNG and PGM, which have only unsigned integers, and black at zero."""

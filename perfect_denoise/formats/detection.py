@@ -16,6 +16,10 @@ SIGNATURES = {
     "GIF": rb"GIF8",
     "BMP": rb"BM",
     "WebP": rb"RIFF....WEBP",
+    "JPEG 2000": rb"\0\0\0\x0cjP  |\xff\x4f\xff\x51",
+    # Either may name only their common container first, and itself among the brands that follow.
+    "AVIF": rb"....ftyp(....){0,8}avi[fs]",
+    "HEIC": rb"....ftyp(....){0,8}he[iv][cxms]",
     "NPY": rb"\x93NUMPY",
     "PDF": rb".*?%PDF-\d",
 }
@@ -35,7 +39,7 @@ KEPT_FORMATS: dict[str | None, Format] = {
 FORMAT_OF_SUFFIX = {suffix: format for format, all in SUFFIXES.items() for suffix in all}
 # Some of these cannot be read either. They are listed so that a folder's run reports them.
 NEVER_WRITTEN = re.compile(
-    r"\.(jpe?g|jpe|jfif|gif|bmp|dib|webp|apng|mpo|btf|hei[cf]|hif|avif|jp[2xf]|j2[kc]|jxl|jxr"
+    r"\.(jpe?g|jpe|jfif|gif|bmp|dib|webp|apng|mpo|btf|hei[cf]|hif|avif|jp[2xfhc]|j2[kc]|jxl|jxr"
     r"|jbi?g2?|jb2|djvu?|g3|fax|[pd]cx|tga|pam|pfm|xbm|psd|xcf|exr|dng|cr[23]|nef|arw|dcm)"
 )
 

@@ -12,7 +12,7 @@ from ..core.errors import FileError
 
 WIDTH, HEIGHT, BITS, COMPRESSION, PHOTOMETRIC, DESCRIPTION = 256, 257, 258, 259, 262, 270
 SAMPLES, STRIP_ROWS, X_RESOLUTION, Y_RESOLUTION, UNIT = 277, 278, 282, 283, 296
-GROUP_3_OPTIONS, SOFTWARE = 292, 305
+GROUP_3_OPTIONS, PAGE_NUMBER, SOFTWARE, XMP, IPTC = 292, 297, 305, 700, 33723
 COLOUR_MAP, TILE_WIDTH, EXTRA_SAMPLES, SAMPLE_FORMAT = 320, 322, 338, 339
 # TIFF's number for each type. A rational is a pair of the fourth.
 TYPES = {"u1": 1, "S1": 2, "u2": 3, "u4": 4, "f4": 11, "f8": 12}
@@ -29,6 +29,8 @@ class Directory:
     tags: Tags
     segments: list[bytes]
     order: ByteOrder = "<"
+    # Whether its description gives one number type for every page of the file.
+    describes_stack: bool = False
 
     def as_file(self) -> bytes:
         self.append_to(file := io.BytesIO())
@@ -63,6 +65,14 @@ class Directory:
         file.write(struct.pack(f"{self.order}I", start))
         file.seek(0, io.SEEK_END)
         return next_link
+
+
+def without(tags: Tags, *codes: int) -> Tags:
+    return {code: value for code, value in tags.items() if code not in codes}
+
+
+def text_tag(text: bytes) -> NDArray[Any]:
+    return np.frombuffer(text.rstrip(b"\0") + b"\0", "S1")
 
 
 def _array(value: NDArray[Any] | int) -> NDArray[Any]:

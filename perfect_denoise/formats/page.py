@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from ..core.arrays import Values
 from ..core.errors import Argument, FileError, Message
 from ..core.model import MAX_PIXELS
 from ..core.page import Dpi, Encoding
-from .directory import ByteOrder, Tags
+from .directory import PAGE_NUMBER, ByteOrder, Tags, without
 from .source import DEFAULT_MAX_PIXELS, reading
 from .stamp import HEAD_BYTES
 
@@ -24,11 +24,21 @@ class Metadata(Encoding):
 
     palette: Values | None = None
     # TIFF tags: those that suit any picture of the page, those that suit only values of its type,
-    # and those that describe the whole file. Some hold bytes in the file's own order.
+    # those that give the layout of the whole file, and those that say what the document is. Some
+    # hold bytes in the file's own order.
     place_tags: Tags = field(default_factory=dict)
     value_tags: Tags = field(default_factory=dict)
-    description_tags: Tags = field(default_factory=dict)
+    stack_tags: Tags = field(default_factory=dict)
+    descriptive_tags: Tags = field(default_factory=dict)
     order: ByteOrder = "<"
+    # Whether the resolution may be only a program's default, and whether EXIF tells of an exposure.
+    may_be_photograph: bool = False
+    is_from_camera: bool = False
+
+    def excerpted(self) -> "Metadata":
+        """For a page that is written without the rest of its file, or among the pages of others."""
+        descriptive = without(self.descriptive_tags, PAGE_NUMBER)
+        return replace(self, stack_tags={}, descriptive_tags=descriptive, order="<")
 
 
 @dataclass

@@ -8,7 +8,10 @@ from .source import reading
 
 
 @reading()
-def picture_of(values: Values) -> Picture:
+def picture_of(values: Values, may_be_labels: bool = True) -> Picture:
+    """Unless it `may_be_labels`, as a JPEG cannot, grey with only low values is a dark picture."""
+    if not may_be_labels and values.dtype == np.uint8 and values.max() < LABEL_LIMIT:
+        values = np.atleast_3d(values)
     if values.ndim == 2:
         return as_picture(values - np.float32(values.min()) if values.min() < 0 else values)
     has_alpha = values.shape[2] in (2, 4)

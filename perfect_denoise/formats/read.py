@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import replace
 from importlib import import_module
 
 from ..core.errors import FileError
@@ -45,7 +44,7 @@ class _ImageFile(Document):
                 if self.selection.page in (None, number):
                     page = header.cut()
                     if len(self.entries) < self._count:
-                        page.metadata = replace(page.metadata, description_tags={})
+                        page.metadata = page.metadata.excerpted()
                     yield page
 
     def _headers(self) -> Iterator[Header]:

@@ -17,6 +17,7 @@ from .detection import Format
 from .directory import ByteOrder, Directory, Tags
 from .group4 import group4
 from .pdf.encoding import Embedded, embed
+from .resolution import dpi_to_fit_paper
 from .stamp import KEYWORD
 
 Encoded = bytes | Directory | Embedded | Values
@@ -37,6 +38,9 @@ class Raster(NamedTuple):
     tags: Tags = {}  # noqa: RUF012
     order: ByteOrder = "<"
     black_is_zero: bool = False
+    describes_stack: bool = False
+    # For a new PDF: whether the page is to be the size of paper, for want of a resolution.
+    fits_paper: bool = False
 
     def digest(self) -> str:
         """Of the pixels as they will be decoded, in any format."""
@@ -52,6 +56,8 @@ def encode(raster: Raster, format: Format, stamp: str) -> Encoded:
     if format == "npy":
         return raster.values
     if format == "pdf":
+        if raster.fits_paper:
+            raster = raster._replace(dpi=dpi_to_fit_paper(raster.values.shape[:2]))
         return embed(raster.values, raster.dpi, raster.palette, raster.strips, raster.original)
     if format == "tiff":
         return _tiff(raster, stamp)
@@ -70,8 +76,7 @@ class PageWriter:
         if isinstance(page, bytes):
             self._file.write(page)
         elif isinstance(page, Directory):
-            # A description that was kept gives one number type for every page.
-            if self._layout or (is_first and tiff.SOFTWARE in page.tags):
+            if self._layout or (is_first and page.describes_stack):
                 self._check_layout(page.tags[tiff.BITS] == 1)
             self._tiff_link = page.append_to(self._file, self._tiff_link)
         else:
@@ -100,7 +105,9 @@ def _tiff(raster: Raster, stamp: str) -> Directory:
         stored = values.dtype.newbyteorder(raster.order)
         strips = [zlib.compress(values[part].astype(stored).tobytes()) for part in rows]
     home = tiff.SOFTWARE if tiff.DESCRIPTION in raster.tags else tiff.DESCRIPTION
-    page = Directory({home: np.frombuffer(f"{stamp}\0".encode(), "S1")}, strips, raster.order)
+    page = Directory(
+        {home: tiff.text_tag(stamp.encode())}, strips, raster.order, raster.describes_stack
+    )
     page.tags |= {tiff.WIDTH: values.shape[1], tiff.HEIGHT: len(values), tiff.SAMPLES: 1}
     page.tags |= {tiff.STRIP_ROWS: rows[0].stop, tiff.BITS: 1 if is_ink else 8 * values.itemsize}
     page.tags[tiff.COMPRESSION] = 4 if is_ink else 8
@@ -117,7 +124,7 @@ def _tiff(raster: Raster, stamp: str) -> Directory:
             tiff.Y_RESOLUTION: np.array([y], "u4"),
         }
         page.tags[tiff.UNIT] = 2
-    page.tags |= raster.tags
+    page.tags |= tiff.without(raster.tags, home)
     return page
 
 

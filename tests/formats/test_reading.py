@@ -7,18 +7,16 @@ import subprocess
 import sys
 import zlib
 from contextlib import ExitStack
-from typing import NamedTuple
 
 import numpy as np
 import pytest
 import pyvips
 import tifffile
-from helpers import FILES, load, save
+from helpers import FILES, load, read_pages, save
 from PIL import Image
 from PIL.ImageOps import exif_transpose
 
 from perfect_denoise.core.errors import FileError
-from perfect_denoise.formats.content import Content
 from perfect_denoise.formats.page import Selection
 from perfect_denoise.formats.read import open_document
 from perfect_denoise.formats.source import Source
@@ -27,20 +25,9 @@ EXPECTED = load(FILES / "forms/expected.pbm")
 FAX = FILES / "pages/fax-3pages.tif"
 
 
-class Read(NamedTuple):
-    picture: np.ndarray
-    dpi: tuple | None
-
-
-def read(path, max_pixels=10**8):
-    with ExitStack() as stack:
-        document = open_document(Source(str(path), stack), Selection(max_pixels), stack)
-        return [Read(Content.read(page)[1].pixels, page.dpi) for page in document.pages()]
-
-
 def picture(path):
-    (page,) = read(path)
-    return page.picture
+    (page,) = read_pages(path)
+    return page.pixels
 
 
 @pytest.mark.parametrize("path", sorted(FILES.glob("forms/*")), ids=lambda path: path.name)
@@ -64,40 +51,48 @@ def test_broken_files_are_refused_with_the_cause(path):
         "text.p": "not a kind of image",
     }
     with pytest.raises(FileError, match=causes.get(path.name[:6], "cut off|damaged")):
-        read(path)
+        read_pages(path)
 
 
 @pytest.mark.parametrize("name", ["fax-3pages.tif", "stream-3pages.pbm"])
 def test_every_page_is_read(name):
-    pages = read(FILES / "pages" / name)
+    pages = read_pages(FILES / "pages" / name)
     expected = [load(FILES / f"pages/expected-{n}.pbm") for n in (1, 2, 3)]
-    assert [page.picture.tolist() for page in pages] == [page.tolist() for page in expected]
+    assert [page.pixels.tolist() for page in pages] == [page.tolist() for page in expected]
     assert {page.dpi for page in pages} == {(204, 98) if name == FAX.name else None}
 
 
 def test_a_stream_may_mix_kinds_of_netpbm(tmp_path):
     forms = ["p1-comment.pbm", "p5-16bit.pgm", "p4-comment.pbm", "p5-comment.pgm", "p1-comment.pbm"]
     (tmp_path / "s").write_bytes(b"\n".join((FILES / "forms" / f).read_bytes() for f in forms))
-    assert [np.array_equal(page.picture, EXPECTED) for page in read(tmp_path / "s")] == [True] * 5
+    assert [np.array_equal(page.pixels, EXPECTED) for page in read_pages(tmp_path / "s")] == [
+        True
+    ] * 5
 
 
 @pytest.mark.parametrize("suffix", ["gif", "png", "webp"])
 def test_the_frames_of_an_animation_are_pages(tmp_path, suffix):
     first, second = (Image.fromarray(~ink).convert("L") for ink in (EXPECTED, EXPECTED[::-1]))
     first.save(tmp_path / f"a.{suffix}", save_all=True, append_images=[second], lossless=True)
-    pages = [page.picture.tolist() for page in read(tmp_path / f"a.{suffix}")]
+    pages = [page.pixels.tolist() for page in read_pages(tmp_path / f"a.{suffix}")]
     assert pages == [EXPECTED.tolist(), EXPECTED[::-1].tolist()]
 
 
-def test_no_cut_of_a_fax_gives_wrong_pages(tmp_path):
-    data, whole = FAX.read_bytes(), [page.picture.tolist() for page in read(FAX)]
+@pytest.mark.parametrize("layout", ["fax", "<", ">", "big <", "big >"])
+def test_no_cut_of_a_tiff_gives_wrong_pages(tmp_path, layout):
+    path = FAX if layout == "fax" else tmp_path / "a.tif"
+    if layout != "fax":
+        with tifffile.TiffWriter(path, bigtiff="big" in layout, byteorder=layout[-1]) as tiff:
+            for top in range(3):
+                tiff.write(EXPECTED[top : top + 4, :16], metadata=None, software=False)
+    data, whole = path.read_bytes(), [page.pixels.tolist() for page in read_pages(path)]
     for length in range(len(data)):
         (tmp_path / "cut.tif").write_bytes(data[:length])
         try:
-            pages = read(tmp_path / "cut.tif")
+            pages = read_pages(tmp_path / "cut.tif")
         except FileError:
             continue
-        assert [page.picture.tolist() for page in pages] == whole
+        assert [page.pixels.tolist() for page in pages] == whole
 
 
 @pytest.mark.parametrize("damage", ["short strip", "bad code"])
@@ -112,7 +107,7 @@ def test_damage_inside_group_4_data_is_found(tmp_path, capfd, damage):
         data[start + 40 : start + 43] = b"\x02\x00\x80"
     path.write_bytes(data)
     with pytest.raises(FileError, match=r"cut off|damaged"):
-        read(path)
+        read_pages(path)
     assert not capfd.readouterr().err
 
 
@@ -132,7 +127,7 @@ def png(width, height, depth, colour, rows):
 def test_a_png_that_ends_early_is_told_from_one_that_ends_in_black(tmp_path):
     (tmp_path / "a.png").write_bytes(png(4, 9, 8, 0, [b"\xff" * 4]))
     with pytest.raises(FileError, match="cut off"):
-        read(tmp_path / "a.png")
+        read_pages(tmp_path / "a.png")
     (tmp_path / "a.png").write_bytes(png(4, 9, 8, 0, [b"\xff" * 4] + [bytes(4)] * 8))
     assert picture(tmp_path / "a.png").sum() == 32
 
@@ -169,20 +164,20 @@ def test_label_masks(tmp_path, dtype):
     assert np.array_equal(picture(save(tmp_path / "a.png", labels)), EXPECTED)
     labels[5, 5] = 2
     with pytest.raises(FileError, match="more than two labels"):
-        read(save(tmp_path / "a.png", labels))
+        read_pages(save(tmp_path / "a.png", labels))
 
 
 def test_no_other_decoder_runs(tmp_path):
     for format in ("EPS", "PCX", "TGA"):
         Image.new("L", (9, 9)).save(tmp_path / "a.png", format)
         with pytest.raises(FileError, match="not a kind of image"):
-            read(tmp_path / "a.png")
+            read_pages(tmp_path / "a.png")
 
 
 def test_the_pixel_limit():
-    assert read(FILES / "forms/grey1.png", max_pixels=EXPECTED.size)
+    assert read_pages(FILES / "forms/grey1.png", max_pixels=EXPECTED.size)
     with pytest.raises(FileError, match="max_pixels"):
-        read(FILES / "forms/grey1.png", max_pixels=EXPECTED.size - 1)
+        read_pages(FILES / "forms/grey1.png", max_pixels=EXPECTED.size - 1)
 
 
 @pytest.mark.parametrize("suffix", ["png", "tif", "jpg"])
@@ -190,9 +185,9 @@ def test_resolution_turns_with_the_page_and_is_never_invented(tmp_path, suffix):
     grey, turned = np.where(EXPECTED, 0, 255).astype(np.uint8), Image.Exif()
     turned[274] = 6
     path = tmp_path / f"a.{suffix}"
-    assert read(save(path, grey, dpi=(204, 98)))[0].dpi == (204, 98)
-    assert read(save(path, grey, dpi=(204, 98), exif=turned))[0].dpi == (98, 204)
-    assert read(save(path, grey, exif=turned))[0].dpi is None
+    assert read_pages(save(path, grey, dpi=(204, 98)))[0].dpi == (204, 98)
+    assert read_pages(save(path, grey, dpi=(204, 98), exif=turned))[0].dpi == (98, 204)
+    assert read_pages(save(path, grey, exif=turned))[0].dpi is None
 
 
 def test_a_sloppy_text_tag_is_no_damage(tmp_path):
@@ -235,7 +230,7 @@ def test_a_further_band_is_not_taken_for_opacity(tmp_path):
     assert np.array_equal(picture(tmp_path / "a.tif"), EXPECTED)
     tifffile.imwrite(tmp_path / "a.tif", bands, photometric=1, planarconfig="contig")
     with pytest.raises(FileError, match="several channels"):
-        read(tmp_path / "a.tif")
+        read_pages(tmp_path / "a.tif")
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
@@ -280,7 +275,7 @@ def test_reading_changes_nothing_in_the_process():
 
 def test_no_page_stays_in_the_decoders_cache():
     size = pyvips.cache_get_max()
-    read(FAX)
+    read_pages(FAX)
     assert (pyvips.cache_get_size(), pyvips.cache_get_max()) == (0, size)
 
 
@@ -293,4 +288,4 @@ def test_grey_tiff_with_a_strip_that_is_short_or_missing_is_refused(tmp_path, co
         sizes = tiff.pages.first.tags["StripByteCounts"]
         sizes.overwrite([*sizes.value[:-1], int(share * sizes.value[-1])])
     with pytest.raises(FileError, match="cut off"):
-        read(tmp_path / "a.tif")
+        read_pages(tmp_path / "a.tif")
