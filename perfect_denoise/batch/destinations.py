@@ -7,13 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..core.errors import Argument, FileError, UsageError
-from ..formats.atomic import Place, writing
+from ..formats.atomic import Mirrors, Place, writing
 from ..formats.detection import FORMAT_OF_SUFFIX, NEVER_WRITTEN, Format
 from ..formats.source import STANDARD_STREAM
 
 # Each output has a role, which its stamp gives as its kind.
 RESULT, PROBABILITY, CHANGES, ANIMATION = "result", "probability", "changes", "animation"
 MOST_LINKS = 40
+# The pages of several inputs can be bound into one file of these.
+BOOK_FORMATS = "pdf", "tiff"
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Destination:
     format: Format | None = None
     # Whether the path is a folder that the option named, or was made up within one.
     is_folder: bool = False
+    mirrors: Mirrors = ()
 
     @property
     def name(self) -> str:
@@ -33,18 +36,21 @@ class Destination:
 
     @classmethod
     def parse(cls, text: str, format: Format | None, *, many: bool) -> "Destination":
-        """`many` says that the inputs need a folder."""
+        """With `many` inputs it is a folder, unless it names a book."""
         path = place_named(text)
         suffix = Path(text).suffix.lower()
         if isinstance(path, int):
-            if many:
+            if many and FORMAT_OF_SUFFIX.get(suffix, format) not in BOOK_FORMATS:
                 raise UsageError(
-                    "several inputs need an output folder: give ", Argument("output", "FOLDER/")
+                    "several inputs need an output folder or a book: give ",
+                    Argument("output", "FOLDER/"),
+                    " or ",
+                    Argument("output", "BOOK.pdf"),
                 )
             if os.isatty(path):
                 raise UsageError("an image will not be written to a terminal: give -o, or a pipe")
             return cls(path, FORMAT_OF_SUFFIX.get(suffix, format))
-        if many or names_folder(text):
+        if names_folder(text) or (many and FORMAT_OF_SUFFIX.get(suffix) not in BOOK_FORMATS):
             if path.exists() and not path.is_dir():
                 raise UsageError(f"{text} must be a folder")
             return cls(path, format, is_folder=True)

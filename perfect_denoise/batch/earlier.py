@@ -38,12 +38,15 @@ def _kind_by_colours(path: Path) -> str:
         return kinds.get(reader(file).mode, CHANGES)  # type: ignore[call-arg]
 
 
-def check_replaceable(to: Destination, role: str, input_sha256: str | None) -> None:
-    """A file that the user named may be anything but a retouched output of this input."""
+def check_replaceable(
+    to: Destination, role: str, input_sha256: str | None, *, is_book: bool = False
+) -> None:
+    """A file that the user named may be anything but a retouched output of this input. A book is
+    the same book when its pages have changed."""
     if not isinstance(to.path, Path) or not to.path.is_file():
         return
     origin = origin_at(to)
-    if origin and origin.input_sha256 == input_sha256:
+    if origin and (is_book or origin.input_sha256 == input_sha256):
         if to.is_folder and origin.kind != role:
             raise left_alone(to.path, f"is a {origin.kind} output and not a {role} one")
         check_untouched(to.path, origin)

@@ -3,23 +3,23 @@
 import math
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from ..core.errors import Argument, ClusterError, FileError, UsageError
 from ..formats.detection import Format, format_like
-from ..formats.source import Source
 from ..formats.stamp import Origin, recipe_of
 from .destinations import ANIMATION, RESULT, InputGuard
 from .earlier import check_replaceable, origin_at
+from .inputs import Book, PartError, SingleFile
 from .plan import Task
 from .recipes import Recipe, SampleRecipe
 from .records import Record
 from .work import Finished, Work, Workers
 
 if TYPE_CHECKING:
-    from ..formats.page import Document
+    from ..formats.page import Document, Selection
     from .outputs import Outputs
 
 
@@ -39,13 +39,15 @@ class FileJob:
     def __init__(self, job: Job, task: Task) -> None:
         self._job, self._task, self._stack = job, task, ExitStack()
         self._names = task.source, task.output_name
-        self._source: Source | None = None
+        self._source: SingleFile | Book | None = None
         self._outputs: Outputs
         self.has_ended = False
 
     def end(self) -> None:
         self.has_ended = True
-        self._stack.close()
+        # On a full disk a temporary file fails again as it closes, and that has been reported.
+        with suppress(OSError):
+            self._stack.close()
 
     def steps(self) -> Iterator[Work | Record]:
         """Each is to be done, or only to be reported."""
@@ -55,8 +57,10 @@ class FileJob:
                 raise FileError(task.problem)
             for to in task.outputs.values():
                 self._job.guard.check(to.path)
-            if task.source is not None:
-                self._source = Source(task.source, self._stack)
+            if task.parts:
+                self._source = Book(task.parts, self._stack)
+            elif task.source is not None:
+                self._source = SingleFile(task.source, self._stack)
             if self._is_done():
                 self._stack.close()
                 yield Record(*self._names, "skipped", is_logged=not task.was_found)
@@ -65,11 +69,13 @@ class FileJob:
                 yield step
                 if self.has_ended:
                     return
+        except PartError as error:
+            yield Record.of_failure(error, error.source, task.output_name)
         except Exception as error:
             yield Record.of_failure(error, *self._names)
 
     def collect(self, work: Work, workers: Workers) -> Record:
-        start = time.perf_counter()
+        start, names = time.perf_counter(), (work.source, self._task.output_name)
         try:
             for made in workers.take():
                 if isinstance(made, Finished):
@@ -82,9 +88,9 @@ class FileJob:
         except (BrokenPipeError, ClusterError):
             raise
         except Exception as error:
-            failure = Record.of_failure(error, *self._names, work.number)
+            failure = Record.of_failure(error, *names, work.number)
             return replace(failure, seconds=time.perf_counter() - start)
-        record = Record(*self._names, "ok", work.number, **finished._asdict())
+        record = Record(*names, "ok", work.number, **finished._asdict())
         return replace(record, pages_left=work.pages - work.place, is_last=work.place == work.pages)
 
     def _publish(self) -> None:
@@ -114,20 +120,31 @@ class FileJob:
 
     def _cut(self) -> Iterator[Work | Record]:
         work = self._template()
-        document = self._open(work.formats[RESULT]) if self._source else None
-        work = replace(work, pages=len(document.entries)) if document else work
-        self._prepare_outputs(work, document)
-        if not document:
+        source = self._source
+        if source:
+            work = replace(work, pages=source.open(self._selection(work.formats[RESULT])))
+        self._prepare_outputs(work, source.document if source else None)
+        if not source:
             yield work
             return
         if not work.pages:
             self._publish()
-        for place, (number, _, reason) in enumerate(document.left, 1):
-            is_last = not work.pages and place == len(document.left)
+        left = source.document.left if source.document else []
+        for place, (number, _, reason) in enumerate(left, 1):
+            is_last = not work.pages and place == len(left)
             yield Record(*self._names, "skipped", number, reason=reason, is_last=is_last)
-        pages = zip(document.pages(), document.entries, strict=True)
-        for place, (page, entry) in enumerate(pages, 1):
-            yield replace(work, page=page, pixels=entry.pixels, number=entry.page or 1, place=place)
+        for place, (name, entry, page) in enumerate(source.leaves(), 1):
+            # In a book, a page's place sets it apart as its file's name does in a folder.
+            apart = str(place) if self._task.parts else work.name_in_folder
+            yield replace(
+                work,
+                source=name,
+                page=page,
+                pixels=entry.pixels,
+                place=place,
+                number=entry.page or 1,
+                name_in_folder=apart,
+            )
 
     def _template(self) -> Work:
         """What the work of all the pages has in common."""
@@ -158,6 +175,7 @@ class FileJob:
         whole = None if isinstance(recipe, SampleRecipe) else document and document.array_shape
         seed = recipe.options.seed or 0
         self._outputs = Outputs(
+            self._task.sources,
             self._task.outputs,
             work.formats,
             document,
@@ -171,22 +189,20 @@ class FileJob:
             if role in work.series:
                 self._outputs.prepare_series(role, job.guard)
             elif not job.force:
-                check_replaceable(to, role, work.input_sha256)
+                check_replaceable(to, role, work.input_sha256, is_book=bool(self._task.parts))
 
-    def _open(self, format: Format) -> "Document":
+    def _selection(self, format: Format) -> "Selection":
         from ..formats.page import Selection
-        from ..formats.read import open_document
 
         assert self._source
         recipe = self._job.recipe
         in_place = self._source.kind == "PDF" and format == "pdf"
-        selection = Selection(
+        return Selection(
             self._job.max_pixels,
             recipe.page,
             in_place=in_place and not isinstance(recipe, SampleRecipe),
             greys=recipe.takes_greys,
         )
-        return open_document(self._source, selection, self._stack)
 
     def _stack_shape(self, pages: int, formats: dict[str, Format]) -> tuple[int, ...]:
         """How many images each of these files must take. Raises if one cannot."""

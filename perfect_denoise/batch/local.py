@@ -6,6 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -61,7 +62,7 @@ class LocalWorkers:
             *itertools.takewhile(lambda t: t.work.pixels <= MOST_PIXELS_SHARING, self._tickets)
         ]
         first = self._tickets.popleft()
-        if len(sharing) < 2 and not first.future:
+        if not first.future and (len(sharing) < 2 or not self._has_pool()):
             return perform(self._recipe, first.work, self._threads, self._progress)
         # After a crash the first page is tried by itself, so that only the one to blame fails.
         for tickets in (sharing, [first]):
@@ -85,14 +86,22 @@ class LocalWorkers:
             self._pool.shutdown(cancel_futures=True)
         self._pool = None
 
-    def _submit(self, work: Work, among: int) -> "Future[list[Piece | Finished]]":
+    def _has_pool(self) -> bool:
+        """There can be none while the shared memory that holds its locks is full."""
         if not self._pool:
             from concurrent.futures import ProcessPoolExecutor  # slow to import
             from multiprocessing import get_context
 
             # A forked copy of a process that has used libvips can hang.
-            context = get_context("spawn")
-            self._pool = ProcessPoolExecutor(self._threads, context, _start_worker, (self._set_up,))
+            settings = self._threads, get_context("spawn"), _start_worker, (self._set_up,)
+            with suppress(OSError):
+                self._pool = ProcessPoolExecutor(*settings)
+        return self._pool is not None
+
+    def _submit(self, work: Work, among: int) -> "Future[list[Piece | Finished]]":
+        if not self._has_pool():
+            raise BrokenExecutor
+        assert self._pool
         return self._pool.submit(_work, self._recipe, work, max(1, self._threads // among))
 
 

@@ -1,7 +1,7 @@
 """The outputs of one input, written a page at a time and published together."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,6 +12,7 @@ from ..core.statistics import Statistics
 from ..formats.atomic import Draft, writing
 from ..formats.detection import Format
 from ..formats.page import Document
+from ..formats.permissions import readers_of
 from ..formats.seal import seal
 from ..formats.stamp import HEAD_BYTES, KEYWORD, Origin, make_stamp
 from ..formats.write import ArrayShape, Encoded, PageWriter
@@ -32,6 +33,7 @@ class Writer(Protocol):
 class Outputs:
     """Whatever has not been published is dropped when `stack` closes."""
 
+    sources: Sequence[str]
     destinations: Mapping[str, Destination]
     formats: Mapping[str, Format]
     document: Document | None
@@ -70,7 +72,7 @@ class Outputs:
             self._finish(piece.role, draft, writer)
             for stale in self._stale.pop(piece.role, ()):
                 stale.unlink(missing_ok=True)
-            draft.publish()
+            draft.publish(readers_of(self.sources, path))
 
     def note(self, facts: Statistics) -> None:
         """For the stamp of a file that has one for all its pages."""
@@ -87,20 +89,22 @@ class Outputs:
         # The result goes last: once it is there, the file is done.
         for role in sorted(self._drafts, key=lambda role: role == RESULT):
             to, (draft, _) = self.destinations[role], self._drafts[role]
+            readers = readers_of(self.sources, to.path)
             with writing(to.path):
                 try:
-                    draft.publish(replace=self.force or not to.is_folder)
+                    draft.publish(readers, replace=self.force or not to.is_folder)
                 except FileExistsError:
                     # Another run may have taken the name since it was checked.
                     check_replaceable(to, role, self.origin.input_sha256)
-                    draft.publish()
+                    draft.publish(readers)
 
     def _is_in_place(self, role: str) -> bool:
         return role == RESULT and bool(self.document and self.document.selection.in_place)
 
     def _draft(self, role: str) -> tuple[Draft, Writer]:
         if role not in self._drafts:
-            draft = self.stack.enter_context(Draft(self.destinations[role].path))
+            to = self.destinations[role]
+            draft = self.stack.enter_context(Draft(to.path, to.mirrors))
             self._drafts[role] = draft, self._writer(role, draft.file, self.stack)
         return self._drafts[role]
 

@@ -11,7 +11,8 @@ from pathlib import Path
 from ..core.errors import Argument, UsageError
 from ..formats.detection import HEAD_BYTES, Format, format_like, has_image_suffix, kind_of, renamed
 from ..formats.source import STANDARD_STREAM
-from .destinations import RESULT, Destination, InputGuard
+from .destinations import RESULT, Destination, InputGuard, identity
+from .earlier import origin_at
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,12 @@ class Task:
     problem: str | None = None
     # Whether it was found in a folder, rather than named.
     was_found: bool = False
+    # For a book, the files whose pages it takes, in order. `source` then names the first input.
+    parts: tuple[str, ...] = ()
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return self.parts or (() if self.source is None else (self.source,))
 
     @property
     def output_name(self) -> str | None:
@@ -52,6 +59,8 @@ class Plan:
             )
         # The files that land in each folder of the output.
         self._files: dict[Path, list[str]] = defaultdict(list)
+        # The folders that each of those mirrors.
+        self._folders: dict[Path, list[str]] = defaultdict(list)
         self._problems: list[Task] = []
         for name in inputs:
             if name == STANDARD_STREAM or not os.path.isdir(name):  # noqa: PTH112
@@ -60,13 +69,19 @@ class Plan:
                 raise UsageError(f"{real} is an input, and inputs are never overwritten")
             else:
                 self._walk(name, Path())
+        is_many = len(inputs) > 1 or bool(self._folders)
+        self._book = self._bound(inputs[0]) if is_many and not self._output_folders else None
         self.guard = InputGuard([*also_read, *(f for files in self._files.values() for f in files)])
 
     def __len__(self) -> int:
-        return len(self._problems) + sum(map(len, self._files.values()))
+        files = 1 if self._book else sum(map(len, self._files.values()))
+        return len(self._problems) + files
 
     def __iter__(self) -> Iterator[Task]:
         yield from self._problems
+        if self._book:
+            yield self._book
+            return
         for place, files in sorted(self._files.items()):
             sharing = defaultdict(list)
             for source in files:
@@ -83,7 +98,25 @@ class Plan:
                     else:
                         yield self._task(source, place, format, name)
 
+    def _bound(self, first: str) -> Task:
+        """A book that an earlier run left among its own pages is not one of them."""
+        from natsort import natsorted, ns  # slow to import
+
+        books = {identity(to.path) for to in self._destinations.values() if origin_at(to)}
+        for files in self._files.values():
+            files[:] = [f for f in files if f in self._named or identity(f) not in books]
+        parts = [*{Path(f).absolute(): f for files in self._files.values() for f in files}.values()]
+        # The names of pipes say nothing about their order.
+        if not any(name == STANDARD_STREAM or Path(name).is_fifo() for name in parts):
+            parts = natsorted(sorted(parts), key=os.path.normpath, alg=ns.PATH | ns.IGNORECASE)
+        problem = None if parts else "there are no images to bind"
+        if self._problems:
+            problem = f"{self._destinations[RESULT].name} is not written, since it might lack pages"
+        was_found = self._named.isdisjoint(parts)
+        return Task(first, self._destinations, None, problem, was_found, tuple(parts))
+
     def _walk(self, folder: str, place: Path) -> None:
+        self._folders[place].append(folder)
         try:
             entries = [entry for entry in os.scandir(folder) if not entry.name.startswith(".")]
         except OSError as error:
@@ -117,10 +150,11 @@ class Plan:
 
     def _task(self, source: str, place: Path, format: Format, name: str) -> Task:
         outputs = dict(self._destinations)
+        mirrors = tuple(tuple(self._folders.get(folder, ())) for folder in (place, *place.parents))
         for role, suffix in self._suffixes.items():
             if (to := outputs.get(role)) and to.is_folder:
                 own_name = renamed(Path(source).name, format, suffix)
-                outputs[role] = Destination(Path(to.name, place, own_name), format, is_folder=True)
+                outputs[role] = Destination(Path(to.name, place, own_name), format, True, mirrors)
         in_folder = str(place / name) if outputs[RESULT].is_folder else None
         return Task(source, outputs, in_folder, was_found=source not in self._named)
 

@@ -145,6 +145,9 @@ class Batch:
             for role, text in {RESULT: self.output, **pictures}.items()
             if text is not None
         }
+        if self.has_many_inputs and len({to.is_folder for to in destinations.values()}) > 1:
+            either = "all folders, or all books named .pdf or .tif"
+            raise UsageError(f"with several inputs, the outputs must be {either}")
         if is_sample and destinations[RESULT].is_folder and self.format == "npy":
             raise UsageError("draws go into one array: give ", Argument("output", "FILE.npy"))
         if (text := self.animate) is not None:

@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from ..batch.records import Record
-from ..core.errors import printable, spelled
+from ..core.errors import FileError, printable, spelled
 from ..formats.atomic import Place
 from .flags import as_flag
 from .log import Log
@@ -42,6 +42,7 @@ class Report:
         """`files` is given for a batch."""
         self._is_batch = files is not None
         self._log = None if stats is None else Log(stats)
+        self._log_has_failed = False
         # The bar counts pages, and takes each file for one until it is opened. With one page in
         # all, it counts the steps of that.
         self._counts_pages, self._pages_left = self._is_batch, 0
@@ -92,11 +93,19 @@ class Report:
                 print(summary, file=sys.stderr)
             elif last and not last.exit_code and not last.reason:
                 print(_summary(last), file=sys.stderr)
+        if self._log_has_failed:
+            return FileError.exit_code
         return min(exit_codes - {0}, default=0)
 
     def _tell(self, record: Record) -> None:
         if self._log and record.is_logged:
-            self._log.append(record.line(as_flag))
+            try:
+                self._log.append(record.line(as_flag))
+            except FileError as failure:
+                # The outputs may be on another disk, so the batch goes on.
+                if not self._log_has_failed:
+                    complain(str(failure))
+                self._log_has_failed = True
         if record.error:
             if self._bar is not None:
                 self._bar.clear()

@@ -10,6 +10,7 @@ from ..batch.records import Record
 from ..core.errors import spelled
 from ..core.options import WEAKEST, Options
 from ..formats.atomic import Draft, Place, writing
+from ..formats.permissions import readers_of
 from ..formats.source import STANDARD_STREAM
 from ..review.report import Note, Review
 from .flags import as_flag, flag_for
@@ -20,11 +21,12 @@ def reviewed(
     records: Iterable[Record], place: Place, options: Options, others: Mapping[str, object]
 ) -> Iterator[Record]:
     """Pass the records on, and then write the page. `others` are further arguments to repeat."""
-    review = Review()
+    review, names = Review(), set()
     with writing(place):
         draft = Draft(place)
     with draft:
         for record in records:
+            names.add(record.input or "")
             if record.error:
                 review.failures.append(
                     Note(record.input, record.page, spelled(record.error, as_flag))
@@ -42,7 +44,7 @@ def reviewed(
         if has_news or isinstance(place, int) or not place.is_file():
             with writing(place):
                 draft.file.writelines(part.encode() for part in review.html())
-                draft.publish()
+                draft.publish(readers_of(names, place))
 
 
 def _gentler_command(record: Record, options: Options, others: Mapping[str, object]) -> str:

@@ -3,25 +3,28 @@
 import errno
 import os
 import shutil
-import stat
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import IO, Self
 
 from ..core.errors import FileError
+from .permissions import Readers, readers_of, restrict
 
 # A path, or a descriptor that is already open.
 Place = Path | int
+# For an output's folder and each above it, the input folders that it stands for.
+Mirrors = tuple[tuple[str, ...], ...]
 
 
 class Draft:
     """An output being written. It has no name until it is published, so that no crash or signal
     can leave part of it behind."""
 
-    def __init__(self, path: Place) -> None:
-        self.path, self._target = path, None
+    def __init__(self, path: Place, mirrors: Mirrors = ()) -> None:
+        self.path, self._mirrors, self._target = path, mirrors, None
         if isinstance(path, Path) and (path.is_file() or not path.exists()):
             # Publishing through a symbolic link replaces its target, as writing to it would.
             self._target = Path(os.path.realpath(path))
@@ -36,7 +39,7 @@ class Draft:
         with suppress(OSError):
             self.file.close()
 
-    def publish(self, *, replace: bool = True) -> None:
+    def publish(self, readers: Readers, *, replace: bool = True) -> None:
         """Unless `replace` is set, raises FileExistsError if the name has been taken meanwhile."""
         self.file.flush()
         self.file.seek(0)
@@ -44,16 +47,29 @@ class Draft:
             with open(self.path, "wb", closefd=isinstance(self.path, Path)) as stream:
                 shutil.copyfileobj(self.file, stream)
             return
-        self._target.parent.mkdir(parents=True, exist_ok=True)
-        hidden = self._target.with_name(f".perfect-denoise-{os.urandom(8).hex()}")
+        _make_folder(self._target.parent, self._mirrors)
+        hidden, mode = self._target.with_name(f".perfect-denoise-{os.urandom(8).hex()}"), None
+        with suppress(FileNotFoundError):
+            mode = self._target.stat().st_mode
+            readers &= readers_of([str(self._target)], self._target)
         try:
-            _give_name(self.file, hidden)
-            with suppress(FileNotFoundError, PermissionError):
-                hidden.chmod(stat.S_IMODE(self._target.stat().st_mode))
+            _give_name(self.file, hidden, readers, mode)
             if replace or not _link(hidden, self._target):
                 hidden.replace(self._target)
         finally:
             hidden.unlink(missing_ok=True)
+
+
+def _make_folder(folder: Path, mirrors: Mirrors) -> None:
+    """One that is there already is left as its owner wants it."""
+    if folder.is_dir():
+        return
+    _make_folder(folder.parent, mirrors[1:])
+    readers = readers_of(mirrors[0] if mirrors else (), folder)
+    # Another run may be making it too.
+    with suppress(FileExistsError):
+        folder.mkdir(0o777 & readers.mode)
+        restrict(folder, readers)
 
 
 def _unnamed_file(folder: Path | None) -> IO[bytes]:
@@ -64,15 +80,17 @@ def _unnamed_file(folder: Path | None) -> IO[bytes]:
     return tempfile.TemporaryFile(dir=folder)
 
 
-def _give_name(file: IO[bytes], path: Path) -> None:
+def _give_name(file: IO[bytes], path: Path, readers: Readers, mode: int | None) -> None:
     try:
+        restrict(file.fileno(), readers, mode)
         os.fsync(file.fileno())
         # Passing a descriptor makes Python call linkat, which alone follows this link.
         os.link(f"/proc/self/fd/{file.fileno()}", path, src_dir_fd=file.fileno())
     except OSError as error:
         if error.errno in (errno.EIO, errno.ENOSPC, errno.EDQUOT):
             raise
-        with path.open("xb") as copy:
+        with open(path, "xb", opener=partial(os.open, mode=0o666 & readers.mode)) as copy:
+            restrict(copy.fileno(), readers, mode)
             shutil.copyfileobj(file, copy)
             copy.flush()
             os.fsync(copy.fileno())

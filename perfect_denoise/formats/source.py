@@ -14,6 +14,7 @@ from .detection import HEAD_BYTES, kind_of
 STANDARD_STREAM = "-"
 # Enough for A0 at 600 dpi.
 DEFAULT_MAX_PIXELS = 600_000_000
+CHANGED = "the file changed while it was read"
 
 
 class Source:
@@ -23,24 +24,33 @@ class Source:
         with reading():
             where = 0 if name == STANDARD_STREAM else name
             self.file: IO[bytes] = stack.enter_context(open(where, "rb", closefd=where != 0))  # noqa: SIM115
-            if not self.file.seekable() or self.file.tell():
-                pipe, self.file = self.file, stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-                shutil.copyfileobj(pipe, self.file)
-                self.file.seek(0)
+            self.is_copy = not self.file.seekable() or self.file.tell() > 0
+            if self.is_copy:
+                self.file = _copied(self.file, stack)
             self._opened_as = self._size_and_time()
             self.head = self.file.read(HEAD_BYTES)
             self.kind = kind_of(self.head)
             self.file.seek(0)
-            digest = self.kind and hashlib.file_digest(self.file, "sha256")
+            digest = self.kind and hashlib.file_digest(self.file, "sha256")  # type: ignore[call-overload]
             self.sha256 = digest.hexdigest() if digest else None
 
     def check_unchanged(self) -> None:
         if self._size_and_time() != self._opened_as:
-            raise FileError("the file changed while it was read")
+            raise FileError(CHANGED)
 
     def _size_and_time(self) -> tuple[int, int]:
         status = os.fstat(self.file.fileno())
         return status.st_size, status.st_mtime_ns
+
+
+def _copied(pipe: IO[bytes], stack: ExitStack) -> IO[bytes]:
+    try:
+        copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        shutil.copyfileobj(pipe, copy)
+        copy.seek(0)
+    except OSError as error:
+        raise FileError(f"cannot copy it to the temporary folder: {error.strerror}") from None
+    return copy
 
 
 @contextmanager
