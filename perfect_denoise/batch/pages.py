@@ -6,7 +6,6 @@ import os
 import time
 from collections.abc import Generator, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -22,14 +21,12 @@ from ..formats.detection import renamed
 from ..formats.seal import SEALED_FORMATS
 from ..formats.stamp import KEYWORD, Origin, make_stamp, recipe_of
 from ..formats.write import Raster, encode
+from ..review.entries import Pictures
 from ..review.maps import CHANGE_PALETTE, change_map
 from ..sampling.driver import Driver
 from .destinations import ANIMATION, CHANGES, PROBABILITY, RESULT
 from .recipes import CorruptRecipe, DenoiseRecipe, ModelRecipe, Recipe, SampleRecipe
 from .work import Finished, Outcome, Piece, Work
-
-if TYPE_CHECKING:
-    from ..review.close_ups import CloseUp
 
 Pieces = Generator[Piece, None, Statistics]
 
@@ -43,7 +40,7 @@ def do_page(recipe: Recipe, work: Work, threads: int, progress: Progress | None)
             statistics = yield from job.sample(recipe)
         case CorruptRecipe():
             statistics = yield from job.corrupt(recipe)
-    yield Finished(statistics, time.perf_counter() - start, job.close_ups)
+    yield Finished(statistics, time.perf_counter() - start, job.pictures)
 
 
 @dataclass
@@ -52,12 +49,12 @@ class _PageJob:
     settings: Mapping[str, object]
     threads: int
     progress: Progress | None
-    close_ups: "tuple[CloseUp, ...]" = ()
+    pictures: Pictures | None = None
 
     def denoise(self, recipe: DenoiseRecipe) -> Pieces:
         (content, page), formats = self._read(recipe), self.work.formats
         prepared = self._prepare(recipe, content, page)
-        shown = page if recipe.wants_close_ups else None
+        shown = page if recipe.wants_pictures else None
         del page  # a grey page is not needed while sampling
         result = pipeline.finish(prepared)
         yield from self._animation(prepared.driver)
@@ -65,9 +62,9 @@ class _PageJob:
         content.dpi = result.dpi
         facts = result.statistics
         if shown is not None:
-            from ..review.close_ups import close_up
+            from ..review.pictures import pictures_of
 
-            self.close_ups = tuple(close_up(mark, shown, result.image) for mark in result.removals)
+            self.pictures = pictures_of(shown, result)
         yield self._result(content, result.image, facts)
         if format := formats.get(PROBABILITY):
             yield self._piece(PROBABILITY, content.probability(result.probability, format), facts)

@@ -60,7 +60,7 @@ class ModelRecipe(_Recipe):
 @dataclass(frozen=True)
 class DenoiseRecipe(ModelRecipe):
     command = "denoise"
-    wants_close_ups: bool = False
+    wants_pictures: bool = False
     # By default a PDF's grey and colour scans stay as they are, since they may be photographs.
     colour: Colour | None = field(default=None, kw_only=True)
 

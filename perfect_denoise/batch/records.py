@@ -8,7 +8,7 @@ from ..core.statistics import Statistics
 from ..formats.stamp import to_json
 
 if TYPE_CHECKING:
-    from ..review.close_ups import CloseUp
+    from ..review.entries import Pictures
 
 SCHEMA = 1
 
@@ -21,7 +21,7 @@ class Record:
     page: int | None = None
     statistics: Statistics | None = None
     seconds: float = 0
-    close_ups: "tuple[CloseUp, ...]" = ()
+    pictures: "Pictures | None" = None
     # Why an image of a PDF was left as it was.
     reason: Message = ()
     error: Message = ()

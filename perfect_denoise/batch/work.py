@@ -12,7 +12,7 @@ from .recipes import Recipe
 if TYPE_CHECKING:
     from ..formats.page import StoredPage
     from ..formats.write import Encoded
-    from ..review.close_ups import CloseUp
+    from ..review.entries import Pictures
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Piece(NamedTuple):
 class Finished(NamedTuple):
     statistics: Statistics
     seconds: float
-    close_ups: "tuple[CloseUp, ...]"
+    pictures: "Pictures | None"
 
 
 # `Finished` comes last.

@@ -1,5 +1,6 @@
 """From the options about files to a running job."""
 
+import os
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -18,18 +19,19 @@ from ..batch.destinations import (
 from ..batch.job import Job
 from ..batch.local import LocalWorkers
 from ..batch.plan import Plan, Task
-from ..batch.recipes import Recipe, SampleRecipe
+from ..batch.recipes import DenoiseRecipe, Recipe, SampleRecipe
 from ..batch.run import run_pipeline
 from ..batch.work import Workers
 from ..core.arguments import check_whole
 from ..core.control import chosen_kernel
 from ..core.errors import Argument, FileError, UsageError
 from ..core.options import Options
-from ..formats.atomic import Place
+from ..formats.atomic import Place, is_file_place
 from ..formats.detection import Format, has_image_suffix
 from ..formats.source import DEFAULT_MAX_PIXELS, Source
 from .messages import Report
 from .process import set_up
+from .redo import Redo
 
 if TYPE_CHECKING:
     from ..core.arrays import Bits
@@ -101,6 +103,14 @@ class Batch:
         for place in places:
             plan.guard.check(place)
 
+        # The page is written last, when a rerun could no longer fill it.
+        if (
+            review is not None
+            and is_file_place(review)
+            and not os.access(review.resolve().parent, os.W_OK)
+        ):
+            raise FileError(f"cannot write {review}: its folder is read-only")
+
         report = Report(stats, len(plan) if self.has_many_inputs else None)
         workers: Workers = LocalWorkers(recipe, self.threads, report.progress, set_up)
         if self.scheduler:
@@ -110,19 +120,24 @@ class Batch:
         job = Job(recipe, plan.guard, self.max_pixels, self.force, seed_was_drawn)
         records = run_pipeline(job, plan if self.inputs else [Task(None, destinations)], workers)
         if review is not None:
-            from .reviewing import reviewed  # slow to import
+            from .reviewing import reviewed  # most runs can start without it
 
-            assert isinstance(recipe.options, Options)
-            protect, missing = (name and Path(name).absolute() for name in self._mask_names)
-            limit = None if self.max_pixels == DEFAULT_MAX_PIXELS else self.max_pixels
-            others = {
-                "protect": protect,
-                "missing": missing,
-                "max_pixels": limit,
-                "bilevel": self.bilevel,
-            }
-            records = reviewed(records, review, recipe.options, others)
+            is_book = self.has_many_inputs and not destinations[RESULT].is_folder
+            records = reviewed(records, review, self._redo(recipe, is_book))
         return report.follow(records)
+
+    def _redo(self, recipe: Recipe, is_book: bool) -> Redo:
+        assert isinstance(recipe, DenoiseRecipe)
+        protect, missing = (name and Path(name).absolute() for name in self._mask_names)
+        others = {
+            "protect": protect,
+            "missing": missing,
+            "max_pixels": None if self.max_pixels == DEFAULT_MAX_PIXELS else self.max_pixels,
+            "bilevel": self.bilevel,
+            "dpi": self.dpi and "{:g}x{:g}".format(*self.dpi),
+            "colour": recipe.colour,
+        }
+        return Redo(recipe.options, others, is_book)
 
     def _text_output(self, name: str, text: str | None) -> Place | None:
         place = None if text is None else place_named(text)

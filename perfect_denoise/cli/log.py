@@ -3,15 +3,14 @@
 import fcntl
 import os
 from contextlib import suppress
-from pathlib import Path
 
-from ..formats.atomic import Place, writing
+from ..formats.atomic import Place, is_file_place, writing
 
 
 class Log:
     def __init__(self, place: Place) -> None:
         self._place = place
-        self._is_file = isinstance(place, Path) and (place.is_file() or not place.exists())
+        self._is_file = is_file_place(place)
         flags = os.O_APPEND | os.O_CREAT | (os.O_RDWR if self._is_file else os.O_WRONLY)
         with writing(place):
             self._descriptor = place if isinstance(place, int) else os.open(place, flags, 0o666)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import IO, Self
+from typing import IO, Self, TypeGuard
 
 from ..core.errors import FileError
 from .permissions import Readers, readers_of, restrict
@@ -19,13 +19,18 @@ Place = Path | int
 Mirrors = tuple[tuple[str, ...], ...]
 
 
+def is_file_place(place: Place) -> TypeGuard[Path]:
+    """Whether it is a regular file, or will be, and not a stream or a device."""
+    return isinstance(place, Path) and (place.is_file() or not place.exists())
+
+
 class Draft:
     """An output being written. It has no name until it is published, so that no crash or signal
     can leave part of it behind."""
 
     def __init__(self, path: Place, mirrors: Mirrors = ()) -> None:
         self.path, self._mirrors, self._target = path, mirrors, None
-        if isinstance(path, Path) and (path.is_file() or not path.exists()):
+        if is_file_place(path):
             # Publishing through a symbolic link replaces its target, as writing to it would.
             self._target = Path(os.path.realpath(path))
         folder = self._target and next(p for p in self._target.parents if p.exists())

@@ -1,90 +1,86 @@
-"""The review page: one HTML file that ranks a run's pages by what they may have lost."""
+"""The review page: one HTML file that ranks pages by what they may have lost. It holds its own
+entries as JSON, so that the next run can go on from it."""
 
-import base64
-import heapq
+import json
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from datetime import datetime
-from typing import NamedTuple
-
-import jinja2
+from typing import Any
 
 from ..core.errors import printable
-from ..core.statistics import Statistics
-from .close_ups import CloseUp
+from .entries import MOST_LISTED, MOST_SHOWN, Cleaned, CloseUp, Note, Pictures, Review
 
-# These bound the file's size, however long the run.
-MOST_SHOWN, MOST_LISTED, LONGEST_TEXT = 100, 10_000, 160
-
-
-class Note(NamedTuple):
-    """Why a file failed, or a part of it was left as it was."""
-
-    name: str | None
-    page: int | None
-    text: str
+MOST_BYTES, LONGEST_TEXT = 20_000_000, 160
+# To fit, pictures are dropped until this many pages have them, and then rows.
+FEWEST_SHOWN = 20
+SCHEMA = 1
+# Users' text cannot pass for either, since its < is always escaped.
+ENTRIES = re.compile(r'<script type="application/json" id="entries">([^<]*)</script>')
+IMAGE = re.compile(r'<img alt="\w+" src="(data:image/\w+;base64,[\w+/=]*)"')
 
 
-class Cleaned(NamedTuple):
-    """Tuples sort by their doubt, and then with the earlier page first."""
+def html_of(review: Review) -> bytes:
+    """This cuts `review` to what fits."""
+    import jinja2  # slow to import
 
-    doubtful: float
-    lateness: int
-    name: str | None
-    page: int | None
-    model: str | None
-    changed: int | None
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, ""),
+        autoescape=True,
+        trim_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    templates.filters |= {"short": short, "printable": printable}
+    template, time = templates.get_template("report.html"), datetime.now().astimezone()
+    shown, listed = MOST_SHOWN, MOST_LISTED
+    while True:
+        review.rank(shown, listed)
+        html = template.render(review=review, entries=_entries(review), most=listed, time=time)
+        if len(data := html.encode()) < MOST_BYTES:
+            return data
+        if shown > FEWEST_SHOWN:
+            shown = shown * 7 // 8
+        else:
+            listed = listed * 3 // 4
 
 
-@dataclass
-class Review:
-    pages: int = 0
-    files_skipped: int = 0
-    failures: list[Note] = field(default_factory=list)
-    left: list[Note] = field(default_factory=list)
-    _listed: list[Cleaned] = field(default_factory=list)
-    _shown: list[tuple[Cleaned, tuple[CloseUp, ...], str]] = field(default_factory=list)
-
-    def add(
-        self,
-        name: str | None,
-        page: int | None,
-        facts: Statistics,
-        close_ups: tuple[CloseUp, ...],
-        command: str,
-    ) -> None:
-        """`command` redoes the page more gently, and is empty if nothing can."""
-        self.pages += 1
-        row = Cleaned(facts.doubtful or 0, -self.pages, name, page, facts.model, facts.changed)
-        heapq.heappush(self._listed, row)
-        if len(self._listed) > MOST_LISTED:
-            heapq.heappop(self._listed)
-        if close_ups:
-            heapq.heappush(self._shown, (row, close_ups, command))
-            if len(self._shown) > MOST_SHOWN:
-                heapq.heappop(self._shown)
-
-    def html(self) -> Iterator[str]:
-        templates = jinja2.Environment(
-            loader=jinja2.PackageLoader(__package__, ""),
-            autoescape=True,
-            trim_blocks=True,
-            undefined=jinja2.StrictUndefined,
+def review_in(html: bytes) -> Review:
+    """Empty if the page was made by something else, or has been damaged."""
+    text = html.decode(errors="replace")
+    try:
+        stored, urls = json.loads(ENTRIES.findall(text)[0]), iter(IMAGE.findall(text))
+        if stored["schema"] != SCHEMA:
+            return Review()
+        pages = [Cleaned(*row) for row in stored["pages"]]
+        return Review(
+            [page._replace(pictures=_restored(page.pictures, urls)) for page in pages],
+            [Note(*row) for row in stored["failures"]],
+            [Note(*row) for row in stored["left"]],
         )
-        templates.filters |= {"short": _short, "printable": printable, "png": _data_url}
-        return templates.get_template("report.html").generate(
-            run=self,
-            shown=sorted(self._shown, reverse=True),
-            listed=sorted(self._listed, reverse=True),
-            most=MOST_LISTED,
-            time=datetime.now().astimezone(),
-        )
+    except (LookupError, StopIteration, TypeError, ValueError):
+        return Review()
 
 
-def _short(text: str) -> str:
+def short(text: str) -> str:
     text, half = printable(text), LONGEST_TEXT // 2
-    return text if len(text) <= LONGEST_TEXT else f"{text[:half]}…{text[-half:]}"
+    return text if len(text) <= LONGEST_TEXT else f"{text[:half]}…{text[1 - half :]}"
 
 
-def _data_url(png: bytes) -> str:
-    return f"data:image/png;base64,{base64.b64encode(png).decode()}"
+def _entries(review: Review) -> dict[str, object]:
+    """The images are left out, since the page has them already."""
+
+    def row(page: Cleaned) -> tuple[object, ...]:
+        if not page.pictures:
+            return page._replace(name=short(page.name))
+        marks = [close_up[:3] for close_up in page.pictures.close_ups]
+        return tuple((page._asdict() | {"pictures": (*page.pictures[:2], marks)}).values())
+
+    pages = [row(page) for page in review.pages]
+    return {"schema": SCHEMA, "pages": pages, "failures": review.failures, "left": review.left}
+
+
+def _restored(stored: Any, urls: Iterator[str]) -> Pictures | None:
+    if not stored:
+        return None
+    (width, height, marks), before, after = stored, next(urls), next(urls)
+    close_ups = [CloseUp._make([*mark, next(urls), next(urls)]) for mark in marks]
+    return Pictures(width, height, before, after, tuple(close_ups))

@@ -196,8 +196,9 @@ def test_a_record_after_a_torn_line_has_a_line_of_its_own():
 
 def test_help_and_a_rerun_import_nothing_heavy():
     many_scans(2)
-    run(*BATCH)
-    for words in (BATCH, ("denoise", "--help")):
+    book, reviewed = ("denoise", "in", "-o", "book.pdf"), (*BATCH, "--report", "review.html")
+    run(*book), run(*reviewed)
+    for words in (BATCH, book, reviewed, ("denoise", "--help")):
         timed = [COMMAND[0], "-X", "importtime", *COMMAND[1:], *words]
         lines = subprocess.run(timed, capture_output=True, check=True, text=True).stderr
         imported = {line.split()[-1] for line in lines.splitlines()}

@@ -1,19 +1,28 @@
 """What the review page holds. tests/tools tries it in a browser."""
 
+import base64
+import io
 from pathlib import Path
 
+import drawings
 import numpy as np
 import pytest
-from folders import BATCH, scan
+from folders import BATCH, scan, start
 from helpers import complaint, run
+from PIL import Image
 
+from perfect_denoise.batch.records import Record
+from perfect_denoise.cli import reviewing
+from perfect_denoise.cli.redo import Redo
 from perfect_denoise.core.control import Control
-from perfect_denoise.core.page import Page
-from perfect_denoise.core.result import Removal
+from perfect_denoise.core.options import Options
+from perfect_denoise.core.page import read_page
+from perfect_denoise.core.result import Removal, Result
 from perfect_denoise.core.statistics import Statistics
 from perfect_denoise.render.removals import removals
-from perfect_denoise.review.close_ups import close_up
-from perfect_denoise.review.report import Review
+from perfect_denoise.review.entries import Cleaned, Note, Review
+from perfect_denoise.review.pictures import pictures_of
+from perfect_denoise.review.report import html_of, review_in
 
 
 @pytest.mark.parametrize("inverted", [False, True])
@@ -34,18 +43,127 @@ def test_doubtful_adds_up_the_chances_of_whole_marks(inverted):
     assert [mark[1:] for mark in likeliest] == [(350, 450), (2, 2)]
 
 
+def pictures_for(pixels, image, *marks):
+    facts = Statistics(width=image.shape[1], height=len(image), seed=0)
+    return pictures_of(read_page(pixels), Result(image, image, image, facts, marks))
+
+
+def shown(url):
+    return np.asarray(Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))), float)
+
+
+def names_in(path="review.html"):
+    review = review_in(Path(path).read_bytes())
+    return sorted(page.name for page in review.pages), [note.name for note in review.failures]
+
+
 def test_ten_thousand_pages_stay_under_twenty_megabytes():
-    noise = np.random.default_rng(0).integers(0, 256, (200, 200), np.uint8)
-    shown, review = (
-        (close_up(Removal(0.4, 100, 100), Page(noise, "grey"), noise < 128),) * 4,
-        Review(),
-    )
+    noise = np.random.default_rng(0).integers(0, 256, (600, 600), np.uint8)
+    pictures, review = pictures_for(noise, noise < 128, *[Removal(0.4, 100, 100)] * 4), Review()
     for number in range(10_000):
-        facts = Statistics(width=1, height=1, seed=0, doubtful=number % 977, changed=10**6)
-        review.add("long <name> " * 300, number, facts, shown, "command " * 1000)
-    html = "".join(review.html())
-    assert len(html.encode()) < 20e6
-    assert html.count("<tr><td>") == 10_000
+        about = "long <name> " * 300, number, number % 977, 10**6, "grey", "2020-01-02 03:04"
+        page = Cleaned(
+            *about, pictures, "command " * 1000, "command " * 1000, "/deep" * 20, "f" * 16
+        )
+        review.extend(Review([page]))
+    html = html_of(review)
+    assert len(html) < 20e6
+    assert html.count(b"<tr><td>") == len(review_in(html).pages) == 10_000
+    assert review_in(html).pages[0] == review.pages[0]
+
+
+@pytest.mark.parametrize("scale", [1, 2, 3])
+def test_the_pictures_of_an_enlarged_result_match_the_inputs(scale):
+    ink = drawings.text(700, 300, 40)
+    larger = ink.repeat(scale, 0).repeat(scale, 1)
+    pictures = pictures_for(ink, larger, Removal(0.4, 20 * scale, 690 * scale))
+    assert shown(pictures.before).shape == (240, 560)
+    assert np.corrcoef(shown(pictures.before).ravel(), shown(pictures.after).ravel())[0, 1] > 0.9
+    (mark,) = pictures.close_ups
+    assert (mark.row, mark.column) == (20, 690)
+    assert np.array_equal(shown(mark.before), shown(mark.after)[::scale, ::scale])
+
+
+@pytest.mark.usefixtures("in_an_empty_folder")
+class TestUnderCron:
+    JOB = *BATCH, "--report", "review.html", "--beta", 1, "--phi", 1.4, "--threads", 1
+
+    def test_entries_last_while_their_outputs_do(self):
+        scan("in/a.png"), Path("in/bad.png").write_text("no")
+        run(*self.JOB, code=1)
+        first, written = review_in(Path("review.html").read_bytes()), Path("review.html").stat()
+        run(*self.JOB, code=1)
+        assert Path("review.html").stat().st_ino == written.st_ino
+        scan("in/b.png"), Path("in/a.png").unlink()
+        run(*self.JOB, code=1)
+        assert names_in() == (["in/a.png", "in/b.png"], ["in/bad.png"])
+        assert first.pages[0].pictures
+        assert first.pages[0] in review_in(Path("review.html").read_bytes()).pages
+        Path("out/a.png").unlink(), Path("in/bad.png").unlink()
+        run(*self.JOB)
+        assert names_in() == (["in/b.png"], [])
+
+    def test_an_output_that_is_redone_or_replaced_loses_its_old_entry(self):
+        scan("in/a.png"), scan("in/b.png")
+        run(*self.JOB), run(*self.JOB, "--force")
+        assert names_in() == (["in/a.png", "in/b.png"], [])
+        run("denoise", "in/a.png", "-o", "out/", "--beta", 1, "--phi", 9)
+        run("denoise", "in/b.png", *self.JOB[2:])
+        assert names_in() == (["in/b.png"], [])
+
+    def test_a_failure_lasts_until_its_file_is_tried_again(self):
+        scan("in/a.png"), Path("in/b.png").write_text("no")
+        run("denoise", "in/b.png", "-o", "out/", *self.JOB[4:], code=1)
+        run("denoise", "in/a.png", "-o", "out/", *self.JOB[4:])
+        assert names_in() == (["in/a.png"], ["in/b.png"])
+        scan("in/b.png"), run(*self.JOB)
+        assert names_in() == (["in/a.png", "in/b.png"], [])
+
+    def test_the_pages_of_a_file_that_failed_are_not_listed(self):
+        Path("in/a.pbm").write_bytes(scan("in/a.pbm").read_bytes() + b"P5 1 1 9 \xff")
+        run(*self.JOB, code=1)
+        assert names_in() == ([], ["in/a.pbm"])
+
+    def test_overlapping_runs_lose_no_entry(self):
+        names = [str(scan(f"in/{number}.png")) for number in range(3)]
+        runs = [start("denoise", name, "-o", "out/", *self.JOB[4:]) for name in names]
+        assert [process.communicate()[1] for process in runs] == [b""] * 3
+        assert names_in() == (names, [])
+
+    def test_a_long_run_saves_as_it_goes(self, monkeypatch):
+        monkeypatch.setattr(reviewing, "SECONDS_BETWEEN_SAVES", 0)
+        facts = Statistics(width=1, height=1, seed=0)
+        made = [
+            Record(str(scan(f"in/{n}")), str(scan(n)), "ok", 1, facts) for n in ("a.png", "b.png")
+        ]
+        passed = reviewing.reviewed(made, Path("review.html"), Redo(Options(), {}))
+        next(passed), next(passed)
+        assert names_in() == (["in/a.png"], [])
+        passed.close()
+        assert names_in() == (["in/a.png", "in/b.png"], [])
+
+    @pytest.mark.parametrize("damage", [b"<img", b'"pages"', b"</script>"])
+    def test_a_page_that_is_damaged_starts_afresh(self, damage):
+        scan("in/a.png"), run(*self.JOB), scan("in/b.png")
+        Path("review.html").write_bytes(Path("review.html").read_bytes().replace(damage, b"?"))
+        run(*self.JOB)
+        assert names_in() == (["in/b.png"], [])
+
+
+def test_names_cannot_pass_for_entries_or_pictures():
+    name = '</script><img alt="after" src="data:image/png;base64,AAAA">\udcff'
+    pictures = pictures_for(np.eye(9, dtype=bool), np.eye(9, dtype=bool))
+    review = Review([Cleaned(name, 1, 0, 0, "clean", "", pictures, name)], [Note(name, 1, name)])
+    assert review_in(html_of(review)) == review
+
+
+@pytest.mark.usefixtures("in_an_empty_folder")
+def test_no_redo_goes_past_the_limits_of_strength():
+    record = Record(str(scan("a.png")), "book.pdf", "ok", 2)
+    redo = Redo(Options(strength=4), {"dpi": "72x72"}, is_book=True)
+    assert not redo.command(record, "hard")
+    ending = "/book.a.page-2-gentle.pdf --page 2 --strength 2.0 --dpi 72x72"
+    assert redo.command(record, "gentle").endswith(ending)
 
 
 @pytest.mark.usefixtures("in_an_empty_folder")

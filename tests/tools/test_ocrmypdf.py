@@ -2,7 +2,10 @@
 
 import subprocess
 import sys
+from pathlib import Path
+from types import SimpleNamespace
 
+import drawings
 import numpy as np
 import pikepdf
 import pypdfium2
@@ -11,8 +14,17 @@ from helpers import flip, run
 from pdfs import build, fax, rendered
 from PIL import Image, ImageDraw, ImageFont
 
+from perfect_denoise import BudgetError
+from perfect_denoise import ocrmypdf as plug_in
+
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 WORDS = ["Every", "letter", "should", "survive", "cleaning", "without", "further", "help"]
+TURNING = """
+from ocrmypdf import OrientationConfidence
+from ocrmypdf.builtin_plugins.tesseract_ocr import TesseractOcrEngine
+
+TesseractOcrEngine.get_orientation = staticmethod(lambda *_: OrientationConfidence(270, 99))
+"""
 
 
 def noisy_pdf(rows_an_inch=200):
@@ -55,3 +67,51 @@ def test_an_archive_keeps_its_claim_to_be_one():
         assert after.pdf_version == before.pdf_version
         assert after.Root.Metadata.read_raw_bytes() == before.Root.Metadata.read_raw_bytes()
         assert after.trailer.ID[0] == before.trailer.ID[0]
+
+
+def filtered(image, across, down):
+    about = SimpleNamespace(dpi=SimpleNamespace(x=across, y=down), images=[None])
+    image.info["dpi"] = (max(across, down),) * 2
+    hook = plug_in.filter_ocr_image(SimpleNamespace(pageinfo=about), image)
+    next(hook)
+    with pytest.raises(StopIteration) as ended:
+        hook.send(None)
+    return ended.value.value
+
+
+@pytest.mark.parametrize("turns", [0, 1])
+@pytest.mark.parametrize("dpi", [(204, 98), (98, 204), (200, 150)])
+@pytest.mark.parametrize("resampling", [Image.Resampling.NEAREST, Image.Resampling.BILINEAR])
+def test_a_fax_is_shrunk_the_way_that_it_was_stretched(turns, dpi, resampling):
+    rows = round(400 * min(dpi) / max(dpi))
+    scan = Image.fromarray(~flip(drawings.text(400, rows, 30), 0.01)).convert("L")
+    rendering = scan.resize((400, 400), resampling).rotate(90 * turns)
+    about = SimpleNamespace(dpi=SimpleNamespace(x=dpi[0], y=dpi[1]), images=[None])
+    assert plug_in._unstretched(rendering, about).size == ((rows, 400) if turns else (400, rows))
+
+
+def test_a_sideways_fax_is_read_once_ocrmypdf_has_turned_it():
+    page = Image.new("L", (1100, 1000), 255)
+    lines = f"{' '.join(WORDS[:4])}\n{' '.join(WORDS[4:])}\n" * 5
+    ImageDraw.Draw(page).text((60, 60), lines, 0, ImageFont.load_default(56), spacing=30)
+    ink = np.asarray(page.rotate(90, expand=True).resize((1000, 550))) < 128
+    build(fax(flip(ink, 0.1)), content="360 0 0 396 0 0 cm /I0 Do", size=(360, 396)).save("in.pdf")
+    # Tesseract cannot tell which way up such a noisy page is.
+    Path("turning.py").write_text(TURNING)
+    plug_ins = "--plugin", "perfect_denoise.ocrmypdf", "--plugin", "turning.py"
+    assert words_read("in.pdf", *plug_ins, "--rotate-pages", "--output-type", "pdf") == 8
+
+
+def test_a_nearly_black_page_is_cleaned():
+    ink = drawings.text(400, 200, 30)
+    cleaned = filtered(Image.fromarray(np.where(ink, 1, 9 + flip(ink, 0.5)).astype(np.uint8)), 1, 1)
+    assert cleaned.mode == "1" and np.mean(~np.asarray(cleaned) != ink) < 0.02
+
+
+def test_a_page_that_cannot_be_cleaned_is_passed_on_with_the_reason(monkeypatch, caplog):
+    def give_up(*arguments):
+        raise BudgetError("no coalescence")
+
+    monkeypatch.setattr(plug_in, "denoise", give_up)
+    assert filtered(image := Image.new("L", (40, 40)), 1, 1) is image
+    assert "no coalescence" in caplog.text

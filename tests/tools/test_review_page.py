@@ -8,7 +8,7 @@ from pathlib import Path
 
 import drawings
 import pytest
-from helpers import load, records, run, save
+from helpers import load, records, run, save, wrong
 from playwright.sync_api import sync_playwright
 
 from perfect_denoise import corrupt
@@ -29,6 +29,9 @@ def test_the_page_ranks_steps_and_redoes():
         )
     Path("in/<b>bad.png").write_text("no")
     run("denoise", "in", "-o", "out", "--report", "review.html", "--stats", "log", code=1)
+    # The page is made once more, from the entries that it holds.
+    Path("in/<b>bad.png").write_text("")
+    run("denoise", "in", "-o", "out", "--report", "review.html", code=1)
     doubts = sorted((r["doubtful"] for r in records("log") if r["doubtful"]), reverse=True)
 
     with sync_playwright() as playwright:
@@ -43,13 +46,16 @@ def test_the_page_ranks_steps_and_redoes():
             f"{d:.2f}" for d in doubts
         ]
         assert {f"in/{name}" for name in NAMES[:2]} < set(page.locator("bdi").all_inner_texts())
-        assert page.evaluate("[...document.images].every(image => image.naturalWidth == 129)")
+        widths = "images => images.map(image => image.naturalWidth)"
+        assert set(page.locator(".marks img").evaluate_all(widths)) == {129}
+        assert page.locator(".whole img").evaluate_all(widths) == [560] * 6
         for key, rank in [("j", 1), ("ArrowRight", 2), ("j", 3), ("j", 3), ("k", 2)]:
             page.keyboard.press(key)
             assert page.locator("article:focus h3").inner_text().startswith(f"{rank}. ")
         commands = page.locator("code").all_text_contents()
-        page.keyboard.press("c")
-        assert page.evaluate("getSelection().toString()") == commands[1]
+        for key, command in zip("ch", commands[2:4], strict=True):
+            page.keyboard.press(key)
+            assert page.evaluate("getSelection().toString()") == command
         assert [event.url for event in events] == [page.url]
 
     path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
@@ -59,6 +65,6 @@ def test_the_page_ranks_steps_and_redoes():
     assert not Path("made").exists()
     for name in NAMES:
         first = Path("out", name)
-        gentle = first.with_stem(f"{first.stem}.page-1-gentle")
-        noisy = load(Path("in", name))
-        assert (load(gentle) != noisy).sum() < (load(first) != noisy).sum()
+        gentle, hard = (first.with_stem(f"{first.stem}.page-1-{way}") for way in ("gentle", "hard"))
+        changed = [wrong(load(path), load(Path("in", name))) for path in (gentle, first, hard)]
+        assert changed[0] < changed[1] < changed[2]

@@ -1,0 +1,58 @@
+"""Small pictures of a page before and after: the whole of it, and its likeliest losses."""
+
+import base64
+import io
+
+import numpy as np
+from PIL import Image
+
+from ..core.arrays import Bits
+from ..core.page import Page
+from ..core.result import Removal, Result
+from ..core.tones import Picture, lightness
+from ..imageops.windows import with_margin
+from .entries import CloseUp, Pictures
+
+# How far a close-up reaches from the mark, down and across, in the input's pixels.
+REACH = 40, 64
+OUTSIDE = np.uint8(200)
+# Of a whole page. A hundred pairs of them then fit on the review page.
+LONG_SIDE, JPEG_QUALITY = 560, 55
+
+
+def pictures_of(page: Page, result: Result) -> Pictures:
+    """The result may be a whole multiple of the page's size. Its removals are in its own pixels."""
+    height, width = page.shape
+    across, down = page.dpi or (1, 1)
+    sides = width / across, height / down  # a fax's pixels are not square
+    wide, high = (max(1, round(LONG_SIDE * side / max(sides))) for side in sides)
+    before, after = (_whole(pixels, (wide, high)) for pixels in (page.pixels, result.image))
+    close_ups = tuple(_close_up(mark, page, result.image) for mark in result.removals)
+    return Pictures(width, height, before, after, close_ups)
+
+
+def _whole(pixels: Picture, size: tuple[int, int]) -> str:
+    planes = pixels if pixels.ndim == 3 else [lightness(pixels)]
+    small = [Image.fromarray(plane).resize(size, Image.Resampling.BOX) for plane in planes]
+    image = Image.merge("YCbCr" if len(small) == 3 else "L", small)
+    return _data_url(image, "jpeg", quality=JPEG_QUALITY, optimize=True)
+
+
+def _close_up(mark: Removal, page: Page, result: Bits) -> CloseUp:
+    scale = len(result) // page.shape[0]
+    row, column = mark.row // scale, mark.column // scale
+
+    def png(plane: Picture, scale: int) -> str:
+        tile = slice(scale * row, scale * (row + 1)), slice(scale * column, scale * (column + 1))
+        reach, cut = scale * REACH[1], scale * (REACH[1] - REACH[0])
+        inside = with_margin(np.broadcast_to(True, plane.shape), tile, reach)
+        grey = np.where(inside, lightness(with_margin(plane, tile, reach)), OUTSIDE)
+        return _data_url(Image.fromarray(grey[cut:-cut]), "png")
+
+    before = page.pixels[0] if page.kind == "colour" else page.pixels
+    return CloseUp(mark.chance, row, column, png(before, 1), png(result, scale))
+
+
+def _data_url(image: Image.Image, format: str, **options: object) -> str:
+    image.save(file := io.BytesIO(), format, **options)
+    return f"data:image/{format};base64,{base64.b64encode(file.getvalue()).decode()}"
