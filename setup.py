@@ -46,6 +46,7 @@ setup(
             extension("imageops/_rows"),
             extension("networks/_cells"),
             extension("networks/_layer", "layer"),
+            extension("formats/pdf/_generic_region"),
         ],
         build_dir="build/cython",
         compiler_directives={

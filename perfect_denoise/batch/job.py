@@ -76,12 +76,13 @@ class FileJob:
 
     def collect(self, work: Work, workers: Workers) -> Record:
         start, names = time.perf_counter(), (work.source, self._task.output_name)
+        left = None
         try:
             for made in workers.take():
                 if isinstance(made, Finished):
                     finished = made
                 else:
-                    self._outputs.add(made)
+                    left = self._outputs.add(made) or left
             self._outputs.note(finished.statistics)
             if work.place == work.pages:
                 self._publish()
@@ -91,6 +92,7 @@ class FileJob:
             failure = Record.of_failure(error, *names, work.number)
             return replace(failure, seconds=time.perf_counter() - start)
         record = Record(*names, "ok", work.number, **finished._asdict())
+        record = Record(*names, "skipped", work.number, reason=left) if left else record
         return replace(record, pages_left=work.pages - work.place, is_last=work.place == work.pages)
 
     def _publish(self) -> None:

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Protocol
 
+from ..core.errors import Message
 from ..core.statistics import Statistics
 from ..formats.atomic import Draft, writing
 from ..formats.detection import Format
@@ -24,7 +25,7 @@ SERIES_NAMES = {RESULT: r"draw-\d{4,}\.(png|tif|pbm|pdf)", ANIMATION: r"from-\d+
 
 
 class Writer(Protocol):
-    def add(self, page: Encoded) -> None: ...
+    def add(self, page: Encoded) -> Message | None: ...
 
     def finish(self) -> None: ...
 
@@ -59,12 +60,12 @@ class Outputs:
                 check_untouched(path, origin)
         self._stale[role] = [path for path in files if role == RESULT or _is_our_gif(path)]
 
-    def add(self, piece: Piece) -> None:
+    def add(self, piece: Piece) -> Message | None:
+        """Gives the reason, if a scan has to stay in its PDF as it was."""
         path = self.destinations[piece.role].path
         if not piece.name:
             with writing(path):
-                self._draft(piece.role)[1].add(piece.encoded)
-            return
+                return self._draft(piece.role)[1].add(piece.encoded)
         path = Path(str(path), piece.name)
         with writing(path), Draft(path) as draft, ExitStack() as stack:
             writer = self._writer(piece.role, draft.file, stack)
@@ -73,6 +74,7 @@ class Outputs:
             for stale in self._stale.pop(piece.role, ()):
                 stale.unlink(missing_ok=True)
             draft.publish(readers_of(self.sources, path))
+        return None
 
     def note(self, facts: Statistics) -> None:
         """For the stamp of a file that has one for all its pages."""

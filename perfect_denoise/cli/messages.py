@@ -47,6 +47,7 @@ class Report:
         # all, it counts the steps of that.
         self._counts_pages, self._pages_left = self._is_batch, 0
         self._reasons: list[str] = []
+        self._has_cleaned = False
         self._bar: Any = None
         if sys.stderr.isatty():
             from tqdm import tqdm  # slow to import
@@ -114,11 +115,12 @@ class Report:
             complain(f"{record.input}: {page}{error}" if record.input else error)
         if self._bar is not None and record.reason:
             self._reasons.append(spelled(record.reason, as_flag))
-            if record.is_last:
+            if record.is_last and not self._has_cleaned:
                 self._bar.clear()
                 # The reason that names an option is the one to act on.
                 reason = max(self._reasons, key=lambda reason: "--" in reason)
                 complain(f"{record.input}: nothing was cleaned: {reason}")
+        self._has_cleaned = not record.is_last and (self._has_cleaned or record.status == "ok")
         if record.is_last:
             self._reasons.clear()
         is_a_step = record.is_last or not record.reason

@@ -7,8 +7,20 @@ from pathlib import Path
 import numpy as np
 import pikepdf
 import pytest
-from helpers import FILES, complaint, listing, load, load_pages, on_a_terminal, records, run
-from pdfs import FILLING, HIDDEN_TEXT, NOISY, TRUTH, build, fax, flate, jpeg, rendered, streams
+from helpers import FILES, complaint, flip, listing, load, load_pages, on_a_terminal, records, run
+from pdfs import (
+    FILLING,
+    GREY,
+    HIDDEN_TEXT,
+    NOISY,
+    TRUTH,
+    build,
+    fax,
+    flate,
+    jpeg,
+    rendered,
+    streams,
+)
 from pikepdf import Dictionary, Name, String
 from PIL import Image
 
@@ -16,7 +28,6 @@ from perfect_denoise import denoise
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 CLEANED = denoise(NOISY).image
-GREY = np.where(TRUTH, 90, np.linspace(150, 250, TRUTH.shape[1])).astype(np.uint8)
 WORDS = "denoise", "in.pdf", "-o", "out.pdf", "--stats", "log"
 BLUE_ON_YELLOW = [Name.Indexed, Name.DeviceRGB, 1, String(b"\xff\xff\x00\x00\x00\x80")]
 
@@ -50,13 +61,12 @@ def test_all_else_is_as_it_was():
     with pdf.open_metadata() as metadata, pdf.open_outline() as outline:
         metadata["pdfaid:part"], metadata["dc:title"] = "1", "Ünïcode"
         outline.root.append(pikepdf.OutlineItem("First", 0))
-    pdf.save("in.pdf", compress_streams=False)
+    pdf.save("in.pdf", compress_streams=False, min_version="1.4")
     run(*WORDS)
 
     def objects(path):
         with pikepdf.open(path) as opened:
             scan = opened.pages[0].Resources.XObject.I0
-            del scan.DecodeParms
             scan.write(b"")
             opened.save(file := io.BytesIO(), static_id=True, compress_streams=False)
             assert not opened.check_pdf_syntax()
@@ -167,3 +177,13 @@ def test_a_pdf_of_scans_becomes_a_tiff_of_what_it_shows(rotation, matrix):
 def test_a_page_that_shows_more_than_its_scan_does_not_become_a_tiff():
     build(fax(NOISY), content=FILLING + HIDDEN_TEXT.replace("3 Tr", "")).save("in.pdf")
     assert "not just one scan" in complaint("denoise", "in.pdf", "-o", "a.tif", code=1)
+
+
+def test_a_scan_that_would_grow_too_much_stays_and_is_said_to():
+    """Deflating finds the copies, as JBIG2 does not, until cleaning makes each one different."""
+    page = np.tile(flip(NOISY, 0.15), (6, 6))
+    build(flate(~page)).save("in.pdf")
+    run(*WORDS, "--flip-rate", 0.3, "--beta", 0.4)
+    (record,) = records("log")
+    assert (record["status"], "a tenth larger" in record["reason"]) == ("skipped", True)
+    assert streams("out.pdf") == streams("in.pdf")

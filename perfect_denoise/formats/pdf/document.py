@@ -1,22 +1,25 @@
 """A PDF as a sequence of scans."""
 
-import re
+import io
 from collections.abc import Iterator
-from contextlib import ExitStack
-from typing import Any, NamedTuple
+from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
 
 import numpy as np
 import pikepdf
 from pikepdf import Name
 
+from ...core.arrays import Values
 from ...core.errors import Argument, FileError, Message
 from ..page import Document, Entry, Selection, StoredPage, page_of
 from ..source import Source, reading
-from .drawing import Drawing, Placed, drawing_of
-from .images import decode, is_bilevel
+from . import bar_codes
+from .drawing import Drawing, Interpreter, Placed
+from .export import View, view_of
+from .images import decode, has_mask, is_bilevel
+from .objects import is_stream
+from .opening import is_signed, opened
 
-# The warnings that mean something may be lost. The others are about slips that qpdf mends.
-DAMAGE = re.compile(r"file is damaged|error decoding|as null|as empty|unable to recover|EOF")
 # Smaller images are icons, glyphs and bar codes, in which each pixel is meant.
 LEAST_LONG_SIDE, LEAST_SHORT_SIDE = 200, 16
 
@@ -26,11 +29,20 @@ class Scan(NamedTuple):
 
     page: int
     strips: list[Placed]
-    orientation: int = 1
+    # Unless it is cleaned in place.
+    view: View | None = None
 
     @property
     def size(self) -> tuple[int, int]:
-        return int(self.strips[0].image.Width), sum(int(s.image.Height) for s in self.strips)
+        return self.strips[0].size[0], sum(strip.size[1] for strip in self.strips)
+
+    @property
+    def name(self) -> str:
+        return "its {}x{} image".format(*self.size)
+
+    def decode(self) -> Values:
+        parts = [decode(strip.image, strip.is_soft_mask) for strip in self.strips]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
 class PdfDocument(Document):
@@ -42,46 +54,39 @@ class PdfDocument(Document):
         self.scans: list[Scan] = []
         self._seen: set[tuple[int, int]] = set()
         with reading():
-            self.pdf = stack.enter_context(_opened(source))
-            forms: dict[tuple[int, int], Drawing] = {}
+            self.pdf, self.file_size = opened(source.file, stack), source.file.seek(0, io.SEEK_END)
+            if selection.in_place and is_signed(self.pdf):
+                raise FileError("the PDF is signed, and any change would void its signature")
+            selection.check_page(len(self.pdf.pages))
+            interpreter = Interpreter(self.pdf, self.file_size)
             for number, page in enumerate(self.pdf.pages, 1):
                 if selection.page in (None, number):
-                    drawing = drawing_of(page.obj, None, forms)
-                    if selection.in_place:
-                        self._choose(number, drawing)
-                    else:
-                        self._take_whole(number, page, drawing)
-            selection.check_page(len(self.pdf.pages))
+                    with _reading_page(number):
+                        drawing = interpreter.drawing_of(page)
+                        if selection.in_place:
+                            self._choose(number, drawing)
+                        else:
+                            self._take_whole(number, page, drawing)
             if selection.in_place and not selection.page:
                 self._note_the_rest()
-            check_sound(self.pdf)
             for scan in self.scans:
-                self.add_entry(scan.page, *scan.size)
+                # A scan is decoded whole, however little of it the page shows.
+                sizes = [scan.size, scan.view.size] if scan.view else [scan.size]
+                self.add_entry(scan.page, *max(sizes, key=lambda size: size[0] * size[1]))
         if not self.scans and not self.left:
             self.left.append(Entry(None, reason=("it has no images",)))
 
     def pages(self) -> Iterator[StoredPage]:
-        for scan in self.scans:
-            try:
-                yield self._cut(scan)
-            except FileError as error:
-                raise FileError(f"page {scan.page}: ", *error.args) from None
-
-    @reading()
-    def _cut(self, scan: Scan) -> StoredPage:
-        values = np.concatenate([decode(strip.image) for strip in scan.strips])
-        check_sound(self.pdf)
-        page = page_of(values, scan.strips[0].dpi, scan.orientation)
-        page.strips = [int(strip.image.Height) for strip in scan.strips] * self.selection.in_place
-        return page
+        return map(_cut, self.scans)
 
     def _choose(self, number: int, drawing: Drawing) -> None:
         placed = list(drawing.images.values())
-        masks = [Placed(mask, p.matrix) for p in placed if (mask := _stream(p.image, Name.Mask))]
+        # A soft mask with shades is only opacity, but one of 1 bit is a layered scan's text.
+        masks = [mask for p in placed for mask in p.masks() if is_bilevel(mask.image)]
         is_layered = any(
-            image.get(Name.ImageMask) or Name.Mask in image or Name.SMask in image
-            for image, _ in placed
-            if not _is_small(int(image.Width), int(image.Height))
+            p.image.get(Name.ImageMask) or has_mask(p.image)
+            for p in placed
+            if not _is_small(*p.size)
         )
         fresh = {p.image.objgen: p for p in placed + masks if p.image.objgen not in self._seen}
         self._seen |= fresh.keys()
@@ -95,73 +100,48 @@ class PdfDocument(Document):
             self.left.append(Entry(number, reason=(inline,)))
 
     def _reason_to_leave(self, scan: Scan, is_layered: bool) -> Message:
-        image, name = scan.strips[0].image, "its {}x{} image".format(*scan.size)
-        if _is_small(*scan.size):
+        (width, height), name = scan.size, scan.name
+        if _is_small(width, height):
             return (f"{name} is too small to be a scan",)
-        if is_bilevel(image):
-            return ()
-        if is_layered or Name.Mask in image or Name.SMask in image:
-            return (f"{name} is a colour layer of a page with masks",)
-        if not self.selection.greys:
-            return f"{name} is grey or colour; ", Argument("model", "grey"), " cleans it"
+        if not is_bilevel(scan.strips[0].image):
+            if is_layered or any(has_mask(strip.image) for strip in scan.strips):
+                return (f"{name} is a colour layer of a page with masks",)
+            if not self.selection.greys:
+                return f"{name} is grey or colour; ", Argument("model", "grey"), " cleans it"
+        is_modest = width * height <= min(bar_codes.MOST_PIXELS, self.selection.max_pixels)
+        if is_modest and bar_codes.is_bar_code(scan.decode()):
+            return (f"{name} is a bar code",)
         return ()
 
     def _note_the_rest(self) -> None:
-        images = [o for o in self.pdf.objects if isinstance(o, pikepdf.Stream)]
-        images = [image for image in images if image.get(Name.Subtype) == Name.Image]
-        opacities = {mask.objgen for image in images if (mask := _stream(image, Name.SMask))}
+        images = [o for o in self.pdf.objects if is_stream(o) and o.get(Name.Subtype) == Name.Image]
+        opacities = {i.SMask.objgen for i in images if is_stream(i.get(Name.SMask))}
         if count := len({image.objgen for image in images} - self._seen - opacities):
             unused = f"{count} images are unused, or belong to patterns or annotations"
             self.left.append(Entry(None, reason=(unused,)))
 
     def _take_whole(self, number: int, page: pikepdf.Page, drawing: Drawing) -> None:
         scans = _joined(list(drawing.images.values()))
-        notes = page.obj.get(Name.Annots) or ()
-        has_notes = any(note and note.get(Name.Subtype) != Name.Link for note in notes)
-        if len(scans) != 1 or has_notes or _has_more(page, drawing, scans[0]):
-            raise FileError(f"page {number} is not just one scan, so its result must be a PDF")
-        rotation = int(page.obj.get(Name.Rotate, 0))
-        self.scans.append(Scan(number, scans[0], scans[0][0].orientation(rotation)))
+        view = view_of(page, drawing, scans)
+        self.scans.append(Scan(number, scans[0], view))
 
 
-def check_sound(pdf: pikepdf.Pdf) -> None:
-    for warning in pdf.get_warnings():
-        if DAMAGE.search(warning):
-            raise _damaged(warning)
-
-
-def _damaged(complaint: str) -> FileError:
-    return FileError(f"the PDF is damaged or cut off ({complaint.rpartition(': ')[2]})")
-
-
-def _opened(source: Source) -> pikepdf.Pdf:
-    encrypted = FileError("the PDF is encrypted; decrypt it first, as with qpdf --decrypt")
-    source.file.seek(0)
+@contextmanager
+def _reading_page(number: int) -> Iterator[None]:
     try:
-        pdf = pikepdf.open(source.file, access_mode=pikepdf.AccessMode.stream)  # type: ignore[arg-type]
-    except pikepdf.PasswordError:
-        raise encrypted from None
-    except pikepdf.PdfError as error:
-        raise _damaged(str(error)) from None
-    if pdf.is_encrypted:
-        raise encrypted
-    check_sound(pdf)
-    if any(_shows_signing(o) for o in [*pdf.objects, pdf.Root.get(Name.AcroForm)]):
-        raise FileError("the PDF is signed, and any change would void its signature")
-    return pdf
+        with reading():
+            yield
+    except FileError as error:
+        raise FileError(f"page {number}: ", *error.args) from None
 
 
-def _shows_signing(entry: Any) -> bool:
-    """An empty field for a signature is none. The flag 2 says that a save would break one."""
-    return isinstance(entry, pikepdf.Dictionary) and (
-        (entry.get(Name.FT) == Name.Sig and Name.V in entry)
-        or Name.ByteRange in entry
-        or entry.get(Name.SigFlags) in (2, 3)
-    )
-
-
-def _stream(image: Any, key: Name) -> Any:
-    return value if isinstance(value := image.get(key), pikepdf.Stream) else None
+def _cut(scan: Scan) -> StoredPage:
+    with _reading_page(scan.page):
+        if scan.view:
+            return page_of(scan.view.of(scan.decode()), scan.strips[0].dpi, scan.view.orientation)
+        page = page_of(scan.decode(), scan.strips[0].dpi)
+        page.strips = [strip.size[1] for strip in scan.strips]
+        return page
 
 
 def _is_small(width: int, height: int) -> bool:
@@ -172,10 +152,13 @@ def _joined(images: list[Placed]) -> list[list[Placed]]:
     """Strips that were fitted one by one would get unlike models, and seams."""
 
     def kind(placed: Placed) -> object:
-        return is_bilevel(placed.image) or placed.image.get(Name.ColorSpace)
+        image = placed.image
+        return placed.is_soft_mask, is_bilevel(image) or image.get(Name.ColorSpace)
 
     scans: list[list[Placed]] = []
     for placed in images:
+        if min(placed.size) < 1:
+            continue
         strips = scans[-1] if scans and kind(scans[-1][0]) == kind(placed) else []
         if strips and strips[-1].lies_above(placed):
             strips.append(placed)
@@ -184,13 +167,3 @@ def _joined(images: list[Placed]) -> list[list[Placed]]:
         else:
             scans.append([placed])
     return scans
-
-
-def _has_more(page: pikepdf.Page, drawing: Drawing, strips: list[Placed]) -> bool:
-    """Whether anything shows but the scan. One that fills the page hides what is under it."""
-    if any(Name.Mask in image or Name.SMask in image for image, _ in strips):
-        return True
-    box = pikepdf.Rectangle(page.cropbox)
-    area = sum(abs(m.a * m.d - m.b * m.c) for _, m in strips)
-    hides = area > 0.98 * abs(box.width * box.height) and not strips[0].image.get(Name.ImageMask)
-    return drawing.has_marks_on_top if hides else drawing.has_marks

@@ -1,22 +1,38 @@
 """Puts results in the places of a PDF's scans, or on the pages of a new PDF."""
 
 import base64
+import io
+import re
 import tempfile
+from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import IO, Any
 
 import pikepdf
-from pikepdf import Dictionary, Name
+from pikepdf import Name, ObjectStreamMode
 
-from ...core.errors import FileError
+from ...core.errors import FileError, Message
+from ..source import reading
 from ..write import Encoded
-from .document import PdfDocument, check_sound
+from . import limits
+from .document import PdfDocument, Scan
+from .drawing import Placed
 from .encoding import Embedded
-from .images import ink_is_one, is_bilevel
+from .images import decode
+from .objects import is_stream
+from .opening import open_as_it_is
+from .replacement import Look, replacement_for
+from .streams import inflated
 
 # For an image that states no resolution.
 USUAL_DPI = 300, 300
-D65 = [0.9505, 1, 1.089]
+# A cleaned PDF may be larger by this share, or else by this many bytes. Its stamp counts.
+GROWTH, GROWTH_BYTES, STAMP_BYTES = 0.1, 2048, 1024
+# The share of that which the images may take. Rewriting all else may need the rest.
+IMAGES_SHARE = 0.9
+# The first version with JBIG2.
+VERSION = "1.4"
+PDFA_1 = re.compile(rb"""pdfaid:part\b[^<]{0,99}?[>"']\s*1[<"'\s]""")
 
 
 class PdfWriter:
@@ -27,40 +43,73 @@ class PdfWriter:
         self._pdf = original.pdf if original else stack.enter_context(pikepdf.new())
         self._json = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         self._json.write(b'{"qpdf": [{"jsonversion": 2}, {')
-        self._comma = b""
+        self._images: list[Any] = []
+        self._meant: list[tuple[int, Placed, Look]] = []
+        size = original.file_size if original else 0
+        spare = max(GROWTH * size, GROWTH_BYTES) - STAMP_BYTES
+        self._most_bytes, self._room = size + spare, IMAGES_SHARE * spare
+        # PDF/X-1a and PDF/X-3 forbid JBIG2.
+        self._allows_jbig2 = "/GTS_PDFXVersion" not in (self._pdf.trailer.get(Name.Info) or {})
 
-    def add(self, page: Encoded) -> None:
+    def add(self, page: Encoded) -> Message:
+        """Gives the reason, if a scan has to stay as it was."""
         assert isinstance(page, Embedded)
-        if self._scans and not page.is_bilevel:
-            raise FileError("only a black-and-white image can take the place of a PDF's own")
-        images = [s.image for s in next(self._scans).strips] if self._scans else [self._new(page)]
-        for image, data in zip(images, page.strips, strict=True):
-            if data is not None:
-                if page.is_bilevel:
-                    _describe_as_group_4(image)
-                name, entries = b"%d %d R" % image.objgen, image.stream_dict.to_json()
-                self._json.write(
-                    b'%b"obj:%b": {"stream": {"dict": %b' % (self._comma, name, entries)
-                )
-                self._json.write(b', "data": "%b"}}' % base64.b64encode(data))
-                self._comma = b","
+        if self._scans:
+            return self._replace(next(self._scans), page)
+        (strip,) = page.strips
+        assert strip
+        self._put(self._new(page), strip.data)
+        return ()
 
     def finish(self) -> None:
         self._json.write(b"}]}")
         self._json.seek(0)
+        # JSON would garble any string that looks like Unicode, such as a palette. So the entries
+        # go round it.
+        entries = [dict(image.stream_dict.items()) for image in self._images]
         self._pdf.update_from_qpdf_json(self._json)
-        self._pdf.save(
-            self._file,  # type: ignore[arg-type]
-            compress_streams=False,
-            stream_decode_level=pikepdf.StreamDecodeLevel.none,
-            fix_metadata_version=False,
-            deterministic_id=True,
-        )
-        check_sound(self._pdf)
+        for image, own in zip(self._images, entries, strict=True):
+            for key, value in own.items():
+                if value is not None and key != "/Length":
+                    image[key] = value
+        self._save()
+        self._verify()
+
+    def _replace(self, scan: Scan, page: Embedded) -> Message:
+        if not page.is_bilevel:
+            raise FileError("only a black-and-white image can take the place of a PDF's own")
+        scale = page.width // scan.size[0]
+        if (page.width, page.height) != (scale * scan.size[0], scale * scan.size[1]):
+            raise FileError("only an image of the same shape can take the place of a PDF's own")
+        with reading():
+            changed = [
+                (placed, replacement_for(placed, strip, page.width, self._allows_jbig2))
+                for placed, strip in zip(scan.strips, page.strips, strict=True)
+                if strip
+            ]
+        growth = sum(replacement.growth for _, replacement in changed)
+        if scale > 1 and growth > 0:
+            self._most_bytes += growth  # more pixels were asked for
+        elif growth > self._room:
+            return (f"cleaning {scan.name} would make the PDF over a tenth larger",)
+        else:
+            self._room -= growth
+        for placed, replacement in changed:
+            replacement.describe(placed.image)
+            self._put(placed.image, replacement.coded.data)
+            self._meant.append((scan.page, placed, replacement.look))
+        return ()
+
+    def _put(self, image: Any, data: bytes) -> None:
+        comma, name = b"," * bool(self._images), b"obj:%d %d R" % image.objgen
+        entry = b'%b"%b": {"stream": {"dict": {}, "data": "%b"}}'
+        self._json.write(entry % (comma, name, base64.b64encode(data)))
+        self._images.append(image)
 
     def _new(self, page: Embedded) -> Any:
         image = self._pdf.make_stream(b"", Type=Name.XObject, Subtype=Name.Image)
-        image.Width, image.Height, image.Filter = page.width, page.height, Name.FlateDecode
+        image.Width, image.Height = page.width, page.height
+        image.Filter = Name.JBIG2Decode if page.is_bilevel else Name.FlateDecode
         image.BitsPerComponent = 1 if page.is_bilevel else 8
         image.ColorSpace = Name.DeviceGray
         if page.palette:
@@ -73,17 +122,56 @@ class PdfWriter:
         sheet.Contents = self._pdf.make_stream(b"%.4f 0 0 %.4f 0 0 cm /Scan Do" % (width, height))
         return image
 
+    def _save(self) -> None:
+        self._pdf.trailer.Size = 0  # qpdf corrects it, but would not add it to a repaired trailer
+        has_jbig2 = any(image.Filter == Name.JBIG2Decode for image in self._images)
+        for compress, objects in self._packings():
+            self._file.seek(0)
+            self._file.truncate()
+            self._pdf.save(
+                self._file,  # type: ignore[arg-type]
+                min_version=VERSION if has_jbig2 else "",
+                compress_streams=compress,
+                object_stream_mode=objects,
+                stream_decode_level=pikepdf.StreamDecodeLevel.none,
+                fix_metadata_version=False,
+                deterministic_id=True,
+            )
+            if not self._scans or self._file.seek(0, io.SEEK_END) <= self._most_bytes:
+                return
+        raise FileError("rewriting the PDF would make it over a tenth larger")
 
-def _describe_as_group_4(image: Any) -> None:
-    """A bilevel image keeps its colours, or stays a stencil: only its coding changes."""
-    if not is_bilevel(image):
-        # PDF/A allows a device's grey only where it allows the device's other colours.
-        is_device = isinstance(image.get(Name.ColorSpace), Name)
-        image.ColorSpace = Name.DeviceGray if is_device else [Name.CalGray, {"/WhitePoint": D65}]
-        image.BitsPerComponent, image.Decode = 1, [0, 1]
-    parameters = Dictionary(K=-1, Columns=image.Width, Rows=image.Height)
-    image.Filter, image.DecodeParms = Name.CCITTFaxDecode, parameters
-    if ink_is_one(image):
-        image.DecodeParms.BlackIs1 = True
-    for stale in {"/DL", "/SMaskInData"} & set(image.keys()):
-        del image[stale]
+    def _packings(self) -> Iterator[tuple[bool, ObjectStreamMode]]:
+        """Whether to deflate plain streams, and to pack objects: no more than is needed."""
+        yield False, ObjectStreamMode.preserve
+        yield True, ObjectStreamMode.preserve
+        if not _is_pdfa_1(self._pdf):
+            yield True, ObjectStreamMode.generate
+
+    def _verify(self) -> None:
+        """The file, read afresh, has all the pages, and each new image is in its place."""
+        with open_as_it_is(self._file) as written:
+            pages = list(written.pages)
+            if len(pages) != len(self._pdf.pages):
+                raise FileError("the PDF did not read back with all its pages")
+            for number, placed, look in self._meant:
+                if _look_at(pages[number - 1], placed) != look:
+                    raise FileError(f"page {number}: its image did not read back as it was meant")
+
+
+def _look_at(page: pikepdf.Page, placed: Placed) -> Look | None:
+    try:
+        with reading():
+            image: Any = page.get_resources()
+            for key in placed.route:
+                image = image[key]
+            return Look.of(image, decode(image, placed.is_soft_mask))
+    except FileError:
+        return None
+
+
+def _is_pdfa_1(pdf: pikepdf.Pdf) -> bool:
+    """It forbids object streams."""
+    metadata = pdf.Root.get(Name.Metadata)
+    with reading():
+        return is_stream(metadata) and bool(PDFA_1.search(inflated(metadata, limits.table())))

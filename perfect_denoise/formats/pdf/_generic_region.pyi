@@ -1,0 +1,3 @@
+from ...core.arrays import Bytes
+
+def encode(black: Bytes) -> bytes: ...
