@@ -1,7 +1,9 @@
 """What takes a scan's place in its PDF, how large that makes it, and the check on the result."""
 
+import errno
 import io
 import struct
+from contextlib import ExitStack
 
 import numpy as np
 import pikepdf
@@ -195,3 +197,19 @@ def test_a_file_that_does_not_read_back_as_it_was_meant_is_refused(fault, monkey
         monkeypatch.setattr(PdfWriter, "_save", lose_a_page)
     with pytest.raises(FileError, match="did not read back"):
         rewritten(build(fax(NOISY), pages=2), lambda ink: TRUTH)
+
+
+@pytest.mark.parametrize("room", [0, 500, 30_000])
+def test_a_full_disk_is_an_error_wherever_in_the_save_it_comes(room):
+    class Disk(io.BytesIO):
+        def write(self, data):
+            if self.tell() + len(data) > room:
+                raise OSError(errno.ENOSPC, "No space left")
+            return super().write(data)
+
+    pdf = build(fax(NOISY))
+    pdf.attachments["a"] = np.random.default_rng(0).bytes(60_000)
+    with document_of(pdf, in_place=True) as document, ExitStack() as stack:
+        writer = PdfWriter(Disk(), document, stack)
+        with pytest.raises(OSError, match="No space"):
+            writer.finish()

@@ -21,7 +21,7 @@ from .streams import inflated, within
 # The most padding that may follow the end of a file.
 TAIL_BYTES = 8 * limits.MIB
 OBJECT = re.compile(rb"\d\s{1,9}\d{1,5}\s{1,9}obj\b")
-ENDINGS = re.compile(rb"(?s).*startxref\s+\d"), re.compile(rb"(?s).*trailer\s*<<.{0,4096}?>>")
+LAST_OFFSET, LAST_TRAILER = re.compile(rb"(?s).*startxref\s+\d"), re.compile(rb"(?s).*trailer\s*<<")
 COMPRESSED = 2
 
 
@@ -72,7 +72,7 @@ def _check_ending(file: IO[bytes], size: int) -> None:
     """A file that is cut in its last update would open as it was before that update."""
     file.seek(max(0, size - TAIL_BYTES))
     tail = file.read()
-    ending = ENDINGS[0].match(tail) or ENDINGS[1].match(tail)
+    ending = LAST_OFFSET.match(tail) or LAST_TRAILER.match(tail, 0, max(0, tail.rfind(b">>")))
     if not ending or OBJECT.search(tail, ending.end()):
         raise damaged("its end is missing")
 

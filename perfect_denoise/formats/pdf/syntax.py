@@ -52,7 +52,7 @@ def instructions(data: bytes, tokens: Allowance) -> Iterator[Instruction]:
         (numbers, name, operator, string), place = token.groups(), token.end()
         operands = (operands + numbers)[-OPERAND_BYTES:]
         if name:
-            names = (*names[-1:], name)
+            names = (*names[-1:], name[:OPERAND_BYTES])
         elif string:
             place = _end_of_string(data, place, tokens)
         elif operator and operator not in CONSTANTS:

@@ -5,7 +5,7 @@ import io
 import re
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import IO, Any
 
 import pikepdf
@@ -26,13 +26,34 @@ from .streams import inflated
 
 # For an image that states no resolution.
 USUAL_DPI = 300, 300
-# A cleaned PDF may be larger by this share, or else by this many bytes. Its stamp counts.
-GROWTH, GROWTH_BYTES, STAMP_BYTES = 0.1, 2048, 1024
+# A cleaned PDF may be larger by this share, with its stamp.
+GROWTH, STAMP_BYTES = 0.1, 1024
 # The share of that which the images may take. Rewriting all else may need the rest.
 IMAGES_SHARE = 0.9
+# In bytes, for all and for the images, in a file so small that its stamp takes the whole tenth.
+LEAST_SPARE, LEAST_ROOM = 1024, 256
 # The first version with JBIG2.
 VERSION = "1.4"
 PDFA_1 = re.compile(rb"""pdfaid:part\b[^<]{0,99}?[>"']\s*1[<"'\s]""")
+
+
+class _DeferredErrors(io.RawIOBase):
+    """qpdf writes from destructors too, where an error would abort the process."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self.error: OSError | None = None
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        try:
+            if not self.error:
+                self._file.write(data)
+        except OSError as error:
+            self.error = error
+        return len(data)
 
 
 class PdfWriter:
@@ -41,13 +62,15 @@ class PdfWriter:
     def __init__(self, file: IO[bytes], original: PdfDocument | None, stack: ExitStack) -> None:
         self._file, self._scans = file, original and iter(original.scans)
         self._pdf = original.pdf if original else stack.enter_context(pikepdf.new())
-        self._json = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        self._json = tempfile.TemporaryFile()  # noqa: SIM115
+        stack.callback(_discard, self._json)
         self._json.write(b'{"qpdf": [{"jsonversion": 2}, {')
         self._images: list[Any] = []
         self._meant: list[tuple[int, Placed, Look]] = []
         size = original.file_size if original else 0
-        spare = max(GROWTH * size, GROWTH_BYTES) - STAMP_BYTES
-        self._most_bytes, self._room = size + spare, IMAGES_SHARE * spare
+        spare = GROWTH * size - STAMP_BYTES
+        self._most_bytes = size + max(spare, LEAST_SPARE)
+        self._room = max(IMAGES_SHARE * spare, LEAST_ROOM)
         # PDF/X-1a and PDF/X-3 forbid JBIG2.
         self._allows_jbig2 = "/GTS_PDFXVersion" not in (self._pdf.trailer.get(Name.Info) or {})
 
@@ -128,8 +151,9 @@ class PdfWriter:
         for compress, objects in self._packings():
             self._file.seek(0)
             self._file.truncate()
+            sink: Any = _DeferredErrors(self._file)
             self._pdf.save(
-                self._file,  # type: ignore[arg-type]
+                sink,
                 min_version=VERSION if has_jbig2 else "",
                 compress_streams=compress,
                 object_stream_mode=objects,
@@ -137,6 +161,8 @@ class PdfWriter:
                 fix_metadata_version=False,
                 deterministic_id=True,
             )
+            if sink.error:
+                raise sink.error
             if not self._scans or self._file.seek(0, io.SEEK_END) <= self._most_bytes:
                 return
         raise FileError("rewriting the PDF would make it over a tenth larger")
@@ -157,6 +183,12 @@ class PdfWriter:
             for number, placed, look in self._meant:
                 if _look_at(pages[number - 1], placed) != look:
                     raise FileError(f"page {number}: its image did not read back as it was meant")
+
+
+def _discard(file: IO[bytes]) -> None:
+    """On a full disk, closing fails too, and would hide the first error."""
+    with suppress(OSError):
+        file.close()
 
 
 def _look_at(page: pikepdf.Page, placed: Placed) -> Look | None:
