@@ -4,6 +4,7 @@ ocrmypdf --plugin perfect_denoise.ocrmypdf in.pdf out.pdf
 """
 
 import logging
+import math
 from collections.abc import Generator
 from typing import Any
 
@@ -20,6 +21,9 @@ from .pipeline import denoise
 # Programs that call OCRmyPDF listen to its logger, and would not know of ours.
 log = logging.getLogger(f"ocrmypdf.{__name__}")
 LEAST_STRETCH = 1.2
+# Rounding moves the logarithm of a shape by less than the first, and dithering moves the measure
+# of detail by less than the second.
+SHAPE_SLACK, LEAST_LEAD = 0.005, 0.1
 
 
 @hookimpl(wrapper=True)
@@ -50,19 +54,31 @@ def _cleaned(rendering: Image.Image, about: Any) -> Image.Image:
 
 
 def _unstretched(rendering: Image.Image, about: Any) -> Image.Image:
-    """A fax is rendered with square pixels, which would make each of its flips a speck.
-
-    The page's matrix, its /Rotate and --rotate-pages may each have turned it, and no hook is told
-    of the last. So the pixels tell which way it was stretched: that way they have less detail.
-    """
-    coarse, fine = sorted([about.dpi.x, about.dpi.y]) if len(about.images) == 1 else (1, 1)
-    if not fine > LEAST_STRETCH * coarse > 0:
+    """A fax is rendered with square pixels, which would make each of its flips a speck."""
+    if len(about.images) != 1:
         return rendering
+    (scan,), size = about.images, list(rendering.size)
+    coarse, fine = sorted([scan.dpi.x, scan.dpi.y])
+    if not fine > LEAST_STRETCH * coarse > 0 or (axis := _stretched_axis(rendering, scan)) is None:
+        return rendering
+    size[axis] = round(size[axis] * coarse / fine)
+    return rendering.resize((size[0], size[1]), Image.Resampling.NEAREST)
+
+
+def _stretched_axis(rendering: Image.Image, scan: Any) -> int | None:
+    """0 for across, 1 for down, and None if it cannot be told.
+
+    The scan's matrix, /Rotate and --rotate-pages may each have turned it, and no hook is told of
+    the last. So its shape is compared with the rendering's. Where that is square, or the scan does
+    not fill the page, the stretched axis is the one with less detail.
+    """
+    own = math.log(scan.width / scan.dpi.x / (scan.height / scan.dpi.y))
+    shown = math.log(rendering.width / rendering.height)
+    if abs(abs(shown) - abs(own)) < abs(own) / 2 - SHAPE_SLACK:
+        return int((scan.dpi.y < scan.dpi.x) == (own * shown > 0))
     grey = np.asarray(rendering.convert("L"))
-    across, down, (width, height) = _detail(grey), _detail(grey.T), rendering.size
-    width = round(width * coarse / fine) if across < down else width
-    height = round(height * coarse / fine) if down < across else height
-    return rendering.resize((width, height), Image.Resampling.NEAREST)
+    across, down = _detail(grey), _detail(grey.T)
+    return int(down < across) if abs(across - down) > LEAST_LEAD else None
 
 
 def _detail(grey: Bytes) -> float:

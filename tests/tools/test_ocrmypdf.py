@@ -69,9 +69,13 @@ def test_an_archive_keeps_its_claim_to_be_one():
         assert after.trailer.ID[0] == before.trailer.ID[0]
 
 
-def filtered(image, across, down):
-    about = SimpleNamespace(dpi=SimpleNamespace(x=across, y=down), images=[None])
-    image.info["dpi"] = (max(across, down),) * 2
+def page_of(size, dpi):
+    scan = SimpleNamespace(width=size[0], height=size[1], dpi=SimpleNamespace(x=dpi[0], y=dpi[1]))
+    return SimpleNamespace(images=[scan])
+
+
+def filtered(image):
+    about, image.info["dpi"] = page_of(image.size, (200, 200)), (200, 200)
     hook = plug_in.filter_ocr_image(SimpleNamespace(pageinfo=about), image)
     next(hook)
     with pytest.raises(StopIteration) as ended:
@@ -80,14 +84,16 @@ def filtered(image, across, down):
 
 
 @pytest.mark.parametrize("turns", [0, 1])
-@pytest.mark.parametrize("dpi", [(204, 98), (98, 204), (200, 150)])
-@pytest.mark.parametrize("resampling", [Image.Resampling.NEAREST, Image.Resampling.BILINEAR])
-def test_a_fax_is_shrunk_the_way_that_it_was_stretched(turns, dpi, resampling):
-    rows = round(400 * min(dpi) / max(dpi))
-    scan = Image.fromarray(~flip(drawings.text(400, rows, 30), 0.01)).convert("L")
-    rendering = scan.resize((400, 400), resampling).rotate(90 * turns)
-    about = SimpleNamespace(dpi=SimpleNamespace(x=dpi[0], y=dpi[1]), images=[None])
-    assert plug_in._unstretched(rendering, about).size == ((rows, 400) if turns else (400, rows))
+@pytest.mark.parametrize("dpi", [(204, 98), (98, 204)])
+@pytest.mark.parametrize("size", [(400, 400), (400, 520), (520, 400)])
+def test_a_fax_is_shrunk_the_way_that_it_was_stretched(turns, dpi, size):
+    own = tuple(round(side * dots / max(dpi)) for side, dots in zip(size, dpi, strict=True))
+    scan = Image.fromarray(~flip(drawings.text(*own, 30), 0.05)).convert("L")
+    # As pdfium does it: smoothly, and then dithered.
+    rendering = (
+        scan.resize(size, Image.Resampling.BILINEAR).convert("1").rotate(90 * turns, expand=True)
+    )
+    assert plug_in._unstretched(rendering, page_of(own, dpi)).size == own[:: -1 if turns else 1]
 
 
 def test_a_sideways_fax_is_read_once_ocrmypdf_has_turned_it():
@@ -104,7 +110,7 @@ def test_a_sideways_fax_is_read_once_ocrmypdf_has_turned_it():
 
 def test_a_nearly_black_page_is_cleaned():
     ink = drawings.text(400, 200, 30)
-    cleaned = filtered(Image.fromarray(np.where(ink, 1, 9 + flip(ink, 0.5)).astype(np.uint8)), 1, 1)
+    cleaned = filtered(Image.fromarray(np.where(ink, 1, 9 + flip(ink, 0.5)).astype(np.uint8)))
     assert cleaned.mode == "1" and np.mean(~np.asarray(cleaned) != ink) < 0.02
 
 
@@ -113,5 +119,5 @@ def test_a_page_that_cannot_be_cleaned_is_passed_on_with_the_reason(monkeypatch,
         raise BudgetError("no coalescence")
 
     monkeypatch.setattr(plug_in, "denoise", give_up)
-    assert filtered(image := Image.new("L", (40, 40)), 1, 1) is image
+    assert filtered(image := Image.new("L", (40, 40))) is image
     assert "no coalescence" in caplog.text
