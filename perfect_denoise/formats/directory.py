@@ -67,6 +67,30 @@ class Directory:
         return next_link
 
 
+def count_directories(file: IO[bytes]) -> int:
+    """Follow a file's chain of pages to its end. tifffile only logs one that is cut off, and can
+    follow a loop for ever."""
+
+    def number_at(place: int, width: int) -> int:
+        if place + width > size:
+            raise FileError("the file is damaged or cut off (its list of pages does not end)")
+        file.seek(place)
+        return int.from_bytes(file.read(width), "little" if head.startswith(b"II") else "big")
+
+    file.seek(0)
+    head, size = file.read(4), file.seek(0, io.SEEK_END)
+    # In bytes, in BigTIFF or TIFF: a link, the number of tags, and one tag.
+    link, count, tag = (8, 8, 20) if b"+" in head else (4, 2, 12)
+    seen, start = set(), number_at(link, link)
+    while start:
+        if start in seen:
+            raise FileError("the file is damaged (its list of pages loops)")
+        seen.add(start)
+        start = number_at(start + count + tag * number_at(start, count), link)
+    file.seek(0)
+    return len(seen)
+
+
 def without(tags: Tags, *codes: int) -> Tags:
     return {code: value for code, value in tags.items() if code not in codes}
 

@@ -23,7 +23,10 @@ LONGEST_HEADER = 1 << 17
 
 def headers(source: Source) -> Iterator[Header]:
     file, start = source.file, 0
-    while (head := _read(file, start, LONGEST_HEADER)).strip(b" \t\r\n\0"):
+    while head := _read(file, start, LONGEST_HEADER):
+        if not head.strip(b" \t\r\n\0"):
+            start += len(head)
+            continue
         if not (match := HEADER.match(head)):
             raise FileError(f"the file is damaged or cut off (no netpbm header at byte {start})")
         kind, shape, top = _layout(match)
@@ -71,7 +74,7 @@ def _decode(data: bytes) -> Values:
         values = np.fromstring(re.sub(COMMENT, b"", raster), np.int32, sep=" ")
     else:
         values = np.frombuffer(raster, np.dtype(depth).newbyteorder(">"))
-    if not 0 <= values.min() <= values.max() <= top < 1 << 16:
+    if not (top and 0 <= values.min() <= values.max() <= top < 1 << 16):
         raise FileError(f"the file is damaged (a value is not from 0 to {top})")
     scale = np.linspace(0, np.iinfo(depth).max, top + 1).round().astype(depth)
     return values.reshape(shape) == 1 if kind == 1 else scale[values.reshape(shape)]

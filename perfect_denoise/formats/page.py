@@ -120,6 +120,8 @@ class Document(ABC):
         self.array_shape: tuple[int, ...] | None = None
 
     def add_entry(self, page: int, width: int, height: int) -> None:
+        if min(width, height) < 1:
+            raise FileError(f"the file is damaged (page {page} is {width}x{height})")
         if width * height > (limit := min(self.selection.max_pixels, MAX_PIXELS)):
             over = f"page {page} is too large: {width}x{height} is over the limit of {limit:,}"
             raise FileError(f"{over} pixels (", Argument("max_pixels"), ")")

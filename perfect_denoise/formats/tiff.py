@@ -14,7 +14,7 @@ from tifffile import COMPRESSION
 from ..core.arrays import Values
 from ..core.errors import FileError
 from . import vips
-from .directory import EXTRA_SAMPLES, PHOTOMETRIC, Directory, Tags
+from .directory import EXTRA_SAMPLES, PHOTOMETRIC, Directory, Tags, count_directories
 from .page import Header, StoredPage, dpi_in
 from .source import Source
 from .tiff_tags import JPEGS, PALETTE, metadata_of, read_bytes, tags_named
@@ -28,19 +28,22 @@ NEEDED_TAGS = {
 }
 # libvips lacks these. It takes JPEG, in which tifffile cannot tell damage.
 FOR_TIFFFILE = COMPRESSION.LERC, COMPRESSION.LZMA, COMPRESSION.ZSTD, COMPRESSION.JPEG2000
+# A small page may be padded to a whole tile of this many pixels.
+LARGEST_TILE = 4096 * 4096
+MOST_SAMPLES = 8
+DAMAGED = "the image data is damaged or cut off"
 
 
 def headers(source: Source) -> Iterator[Header]:
+    count = count_directories(source.file)
     tiff = tifffile.TiffFile(source.file, name="input")
+    if len(tiff.pages) < count:
+        raise FileError(f"the file is damaged (not all its {count} directories can be read)")
     for page in (page.aspage() for page in tiff.pages):
         # The lowest bit marks a thumbnail, and the third another page's transparency.
         if not page.subfiletype & 5:
             for number in range(_slices_of(page)):
                 yield Header(page.imagewidth, page.imagelength, partial(_cut, page, number))
-    # tifffile only logs a chain of pages that leads past the end of the file.
-    size = tiff.tiff.offsetsize
-    if read_bytes(tiff, tiff.pages.next_page_offset or 0, size) != bytes(size):
-        raise FileError("the file is damaged or cut off (its list of pages does not end)")
 
 
 def _slices_of(page: tifffile.TiffPage) -> int:
@@ -60,8 +63,11 @@ def _slices_of(page: tifffile.TiffPage) -> int:
 def _cut(page: tifffile.TiffPage, number: int) -> StoredPage:
     tiff, colours = page.parent, {0: 1, 1: 1, 3: 1, 5: 4}.get(page.photometric, 3)
     has_alpha = page.samplesperpixel > colours and page.extrasamples[:1] != (0,)
-    if page.imagedepth > 1 or (colours == 1 and page.samplesperpixel > 1 + has_alpha):
+    if page.imagedepth > 1 or page.samplesperpixel > (
+        1 + has_alpha if colours == 1 else MOST_SAMPLES
+    ):
         raise FileError("a page with several channels or planes is unsupported; extract one first")
+    _check_sizes(page)
     extents = [
         (start + number * page.nbytes, size)
         for start, size in zip(page.dataoffsets, page.databytecounts, strict=True)
@@ -83,7 +89,13 @@ def _cut(page: tifffile.TiffPage, number: int) -> StoredPage:
         _check_segments(
             page, may_be_sparse=bool(metadata.place_tags) or metadata.nodata is not None
         )
-    decode = partial(_decode, metadata.nodata) if by_tifffile else vips.decode
+    # An old-style JPEG has a size of its own, which may be padded.
+    padded = (page.imagewidth + 64) * (page.imagelength + 64)
+    decode = (
+        partial(_decode, metadata.nodata)
+        if by_tifffile
+        else partial(vips.decode, most_pixels=padded)
+    )
     decoder = partial(_first_channels, channels, decode)
     x, y = (page.tags.valueof(code, (0, 1)) for code in ("XResolution", "YResolution"))
     x, y = (v[0] / max(v[1], 1) if isinstance(v, tuple) else v for v in (x, y))
@@ -93,11 +105,24 @@ def _cut(page: tifffile.TiffPage, number: int) -> StoredPage:
     return StoredPage(data, decoder, dpi, orientation, text.encode(errors="replace"), metadata)
 
 
+def _check_sizes(page: tifffile.TiffPage) -> None:
+    """The limit on pixels would bound no memory if a tile could be far larger than its page, or
+    every strip be the whole file."""
+    tile = page.tilewidth * page.tilelength * page.tiledepth
+    most_bytes = page.parent.filehandle.size
+    data = sum(min(size, most_bytes) for size in page.databytecounts)
+    if (
+        tile > max(LARGEST_TILE, 4 * page.imagewidth * page.imagelength)
+        or data > most_bytes + page.nbytes
+    ):
+        raise FileError(DAMAGED)
+
+
 def _check_segments(page: tifffile.TiffPage, may_be_sparse: bool) -> None:
     """tifffile fills in a strip or a tile that is missing, as a sparse map wants."""
     sizes = page.databytecounts
     if len(sizes) < math.prod(page.chunked) or not (all(sizes) or may_be_sparse):
-        raise FileError("the image data is damaged or cut off")
+        raise FileError(DAMAGED)
 
 
 def _first_channels(count: int | None, decoder: Any, data: bytes) -> Values:

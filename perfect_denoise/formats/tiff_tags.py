@@ -47,7 +47,9 @@ def _value(tiff: tifffile.TiffFile, tag: tifffile.TiffTag) -> NDArray[Any]:
 
 
 def tags_named(page: tifffile.TiffPage, wanted: set[str]) -> Tags:
-    return {tag.code: _value(page.parent, tag) for tag in page.tags if tag.name in wanted}
+    """Of a tag that is repeated, the first counts, as it did when the header was checked."""
+    codes = dict.fromkeys(tag.code for tag in page.tags if tag.name in wanted)
+    return {code: _value(page.parent, page.tags[code]) for code in codes}
 
 
 def metadata_of(page: tifffile.TiffPage, number: int, by_tifffile: bool) -> Metadata:
@@ -76,7 +78,9 @@ def _descriptive_tags(page: tifffile.TiffPage) -> Tags:
     """EXIF's and Photoshop's own directories are left behind, and with them any location."""
     kept: Tags = {}
     for tag in page.tags:
-        if tag.code in kept or (tag.code == DESCRIPTION and page.flags & STACK_WRITERS):
+        if tag is not page.tags[tag.code] or (
+            tag.code == DESCRIPTION and page.flags & STACK_WRITERS
+        ):
             continue
         if tag.name in TEXT_TAGS:
             if not origin_in(text := _bytes(page, tag)) and text.strip(b"\0"):

@@ -1,5 +1,6 @@
 """Decodes with libvips, which fails on damage that other libraries let pass."""
 
+import math
 import threading
 
 import numpy as np
@@ -13,12 +14,12 @@ HARMLESS = ("Invalid SOS parameters", "unknown JFIF revision", "bytes before mar
 _CACHE_LOCK = threading.Lock()
 
 
-def decode(data: bytes, fail_on: str = "warning") -> Values:
+def decode(data: bytes, fail_on: str = "warning", most_pixels: float = math.inf) -> Values:
     try:
-        return _decode(data, fail_on)
+        return _decode(data, fail_on, most_pixels)
     except pyvips.Error as error:
         if fail_on == "warning" and any(words in str(error) for words in HARMLESS):
-            return decode(data, "error")
+            return decode(data, "error", most_pixels)
         if "not configured" in str(error):
             raise FileError("its kind of compression is unsupported") from None
         raise FileError("the image data is damaged or cut off") from None
@@ -34,12 +35,14 @@ def _empty_the_cache() -> None:
         pyvips.cache_set_max(size)
 
 
-def _decode(data: bytes, fail_on: str) -> Values:
+def _decode(data: bytes, fail_on: str, most_pixels: float) -> Values:
     # Our own limit on pixels takes the place of the library's.
     unlimited = {} if data.startswith((b"GIF", b"RIFF")) else {"unlimited": True}
     image = pyvips.Image.new_from_buffer(
         data, "", access="sequential", fail_on=fail_on, **unlimited
     )
+    if image.width * image.height > most_pixels:
+        raise FileError("the image data is damaged (it is larger than its header says)")
     if image.interpretation in ("cmyk", "lab", "labq", "labs", "xyz"):
         image = image.colourspace("srgb")
     kind = pyvips.vimage.FORMAT_TO_TYPESTR[image.format]

@@ -11,15 +11,17 @@ STORAGE = (
     r":(Orientation|ImageWidth|ImageLength|BitsPerSample|SamplesPerPixel|Compression"
     r"|PhotometricInterpretation|[XY]Resolution|ResolutionUnit|Pixel[XY]Dimension)\b"
 )
+# Its tree takes some thirty times its bytes.
+LONGEST_EDITED_XMP = 2 << 20
 UNWANTED = re.compile(f"(?i:{LOCATION})|{STORAGE}")
 
 
 def xmp_for_result(xmp: bytes) -> bytes | None:
-    """None if it may hold a location, and cannot be parsed."""
+    """None if it may hold a location, and cannot be edited."""
     # Without its zeros, UTF-16 or UTF-32 can be searched too.
     if not UNWANTED.search(xmp.replace(b"\0", b"").decode("latin-1")):
         return xmp
-    if not (document := _parsed(xmp)):
+    if len(xmp) > LONGEST_EDITED_XMP or not (document := _parsed(xmp)):
         return None
     for element in document.getElementsByTagName("*"):
         if UNWANTED.search(_unprefixed(element.tagName)) and element.parentNode:
