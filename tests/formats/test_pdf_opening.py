@@ -76,6 +76,8 @@ LOSSES = {
         b"/I0 %b 0" % number_of(b"I0"), b"/I0 %b 1" % number_of(b"I0")
     ),
     "shading": without_object(b"I0").replace(b"/XObject", b"/Shading"),
+    "garbled resources": PLAIN.replace(b"/F << /Base", b"/F    /Base", 1),
+    "garbled font": PLAIN.replace(b"/BaseFont /Helvetica", b"/BaseFont 1 2 3 4 /H", 1),
     "end": PLAIN[: len(PLAIN) * 9 // 10],
     "end of packed objects": PACKED[:-150],
     "packed objects": PACKED.replace(b"stream\nx", b"stream\ny", 1),

@@ -54,11 +54,12 @@ class PdfDocument(Document):
         self.scans: list[Scan] = []
         self._seen: set[tuple[int, int]] = set()
         with reading():
-            self.pdf, self.file_size = opened(source.file, stack), source.file.seek(0, io.SEEK_END)
+            self.pdf, is_repaired = opened(source.file, stack)
+            self.file_size = source.file.seek(0, io.SEEK_END)
             if selection.in_place and is_signed(self.pdf):
                 raise FileError("the PDF is signed, and any change would void its signature")
             selection.check_page(len(self.pdf.pages))
-            interpreter = Interpreter(self.pdf, self.file_size)
+            interpreter = Interpreter(self.pdf, self.file_size, is_repaired)
             for number, page in enumerate(self.pdf.pages, 1):
                 if selection.page in (None, number):
                     with _reading_page(number):

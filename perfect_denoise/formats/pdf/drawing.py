@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import pikepdf
 from pikepdf import Matrix, Name
 
-from ...core.errors import FileError
 from ...core.page import Dpi
 from . import limits
 from .graphics import Layers, State, corners_of, corners_of_box
 from .limits import Allowance, over_limit
 from .objects import as_list, is_stream
+from .opening import damaged
 from .streams import inflated
 from .syntax import UNREADABLE, Instruction, instructions
 
@@ -92,7 +92,8 @@ class Drawing:
 class Interpreter:
     """Follows the content streams of one document, within the limits on them."""
 
-    def __init__(self, pdf: pikepdf.Pdf, file_size: int) -> None:
+    def __init__(self, pdf: pikepdf.Pdf, file_size: int, is_repaired: bool) -> None:
+        self._is_repaired = is_repaired
         self._layers, self._file_bytes = Layers(pdf.Root), limits.content_of_file(file_size)
         # The marks and inline images of each form that draws no object, by the text mode in force.
         self._leaves: dict[object, tuple[int, int]] = {}
@@ -156,9 +157,11 @@ class Interpreter:
         self._objects_drawn += 1
         drawn, drawing = _named(resources, "/XObject", step), self._drawing
         if not is_stream(drawn):
-            # Viewers pass over a name that the resources lack, but this one's object is lost.
-            if step.name.decode("latin-1") in dict((resources.get("/XObject") or {}).items()):
-                raise FileError("the PDF is damaged or cut off (an image or a form is lost)")
+            # In a sound file, a name that the resources do not list is a slip that viewers ignore.
+            listed = dict((resources.get("/XObject") or {}).items())
+            self._tokens.spend(len(listed))
+            if self._is_repaired or step.name.decode("latin-1") in listed:
+                raise damaged("an image or a form is lost")
             return
         route = (*route, Name.XObject, _name(step))
         if Name.OC in drawn and not self._layers.surely_show(drawn.OC):

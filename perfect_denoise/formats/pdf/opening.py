@@ -23,13 +23,16 @@ TAIL_BYTES = 8 * limits.MIB
 OBJECT = re.compile(rb"\d\s{1,9}\d{1,5}\s{1,9}obj\b")
 LAST_OFFSET, LAST_TRAILER = re.compile(rb"(?s).*startxref\s+\d"), re.compile(rb"(?s).*trailer\s*<<")
 COMPRESSED = 2
+# qpdf keeps the stray values of a garbled dictionary under keys that begin so.
+INVENTED_KEY = "/QPDFFake"
 
 
 def damaged(how: str) -> FileError:
     return FileError(f"the PDF is damaged or cut off ({how})")
 
 
-def opened(file: IO[bytes], stack: ExitStack) -> pikepdf.Pdf:
+def opened(file: IO[bytes], stack: ExitStack) -> tuple[pikepdf.Pdf, bool]:
+    """With whether it needed repair."""
     size = file.seek(0, io.SEEK_END)
     _check_ending(file, size)
     encrypted = FileError("the PDF is encrypted; decrypt it first, as with qpdf --decrypt")
@@ -44,12 +47,11 @@ def opened(file: IO[bytes], stack: ExitStack) -> pikepdf.Pdf:
                 if not isinstance(holder := pdf.get_object(number or 0, 0), Stream):
                     raise damaged("some of its objects are lost")
                 inflated(holder, allowance)
-            _check_whole(pdf, file)
+            return pdf, _check_whole(pdf, file)
     except pikepdf.PasswordError:
         raise encrypted from None
     except pikepdf.PdfError as error:
         raise damaged(str(error).rpartition(": ")[2]) from None
-    return pdf
 
 
 def open_as_it_is(file: IO[bytes]) -> pikepdf.Pdf:
@@ -77,7 +79,8 @@ def _check_ending(file: IO[bytes], size: int) -> None:
         raise damaged("its end is missing")
 
 
-def _check_whole(pdf: pikepdf.Pdf, file: IO[bytes]) -> None:
+def _check_whole(pdf: pikepdf.Pdf, file: IO[bytes]) -> bool:
+    """Gives whether it needed repair."""
     # qpdf corrects the count when it drops a page, at the latest when the pages are listed.
     stated: Any = pdf.Root.Pages.get(Name.Count)
     objects, pages = list(pdf.objects), len(pdf.pages)
@@ -94,6 +97,7 @@ def _check_whole(pdf: pikepdf.Pdf, file: IO[bytes]) -> None:
             raise damaged(f"the content of page {number} is lost")
     if is_repaired and _has_lost_objects(pdf, objects):
         raise damaged("some of its objects are lost")
+    return is_repaired
 
 
 def _has_lost_objects(pdf: pikepdf.Pdf, objects: list[Any]) -> bool:
@@ -106,20 +110,26 @@ def _has_lost_objects(pdf: pikepdf.Pdf, objects: list[Any]) -> bool:
             return True  # a stream without its data
     read = {number for (number, _) in pdf.get_xref_table() if number}
     has_gap = any(whole is None for whole in objects) or len(read) < max(read)
-    return has_gap and any(map(_holds_null, objects))
+    return any(
+        key.startswith(INVENTED_KEY) or (has_gap and _is_lost(key, value))
+        for whole in objects
+        for key, value in _entries(whole)
+    )
 
 
-def _holds_null(part: Any) -> bool:
+def _entries(part: Any) -> Iterator[tuple[str, Any]]:
+    """With those of the dictionaries that are written within it."""
+    if isinstance(part, Dictionary | Stream):
+        for key, value in (part.stream_dict if isinstance(part, Stream) else part).items():
+            yield key, value
+            if isinstance(value, Dictionary) and not value.is_indirect:
+                yield from _entries(value)
+
+
+def _is_lost(key: str, value: Any) -> bool:
     """Other arrays, such as a link's destination, hold null as a matter of course."""
-    if not isinstance(part, Dictionary | Stream):
-        return False
-    for key, value in (part.stream_dict if isinstance(part, Stream) else part).items():
-        values = as_list(value) if key in ("/Annots", "/Kids", "/Fields", "/ColorSpace") else []
-        if value is None or any(item is None for item in values):
-            return True
-        if isinstance(value, Dictionary) and not value.is_indirect and _holds_null(value):
-            return True
-    return False
+    values = as_list(value) if key in ("/Annots", "/Kids", "/Fields", "/ColorSpace") else []
+    return value is None or any(item is None for item in values)
 
 
 def _is_filled(signature: Any) -> bool:
