@@ -108,7 +108,7 @@ class PdfDocument(Document):
             if is_layered or any(has_mask(strip.image) for strip in scan.strips):
                 return (f"{name} is a colour layer of a page with masks",)
             if not self.selection.greys:
-                return f"{name} is grey or colour; ", Argument("model", "grey"), " cleans it"
+                return f"{name} is grey or colour; ", Argument("colour", "drop"), " cleans it"
         is_modest = width * height <= min(bar_codes.MOST_PIXELS, self.selection.max_pixels)
         if is_modest and bar_codes.is_bar_code(scan.decode()):
             return (f"{name} is a bar code",)
