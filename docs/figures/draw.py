@@ -81,12 +81,12 @@ def review_page() -> None:
         for name, ink in pages.items():
             dirty = corrupt(ink, noise="specks", cover=0.01, seed=1).image
             Image.fromarray(~dirty).save(f"inbox/{name}.png")
-        words = ["denoise", "inbox", "-o", "cleaned", "--report", "review.html"]
+        words = ["denoise", "inbox", "-o", "cleaned", "--report", "review.html", "--threads", "1"]
         commands.main(words, standalone_mode=False)
         html = Path("review.html").read_text().replace(scratch, "/srv/scans")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1200, "height": 850})
+        page = browser.new_page(viewport={"width": 1300, "height": 1400})
         page.set_content(html)
         page.screenshot(path=HERE / "review.png")
 

@@ -34,6 +34,8 @@ class Redo:
             first = Path(source.stem + ".tif")
         elif self.is_book:
             first = first.with_stem(f"{first.stem}.{source.stem}")
+            # A book takes a PDF's pages as images, which cleaning within the PDF would not repeat.
+            first = first.with_suffix(".tif") if source.suffix.lower() == ".pdf" else first
         second = first.with_stem(f"{first.stem}.page-{record.page}-{manner}")
         words = [PROGRAM, "denoise", str(source.absolute()), "-o", str(second.absolute())]
         for name, value in {"page": record.page, **self._given(), **change, **self.others}.items():

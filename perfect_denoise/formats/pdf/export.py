@@ -81,7 +81,7 @@ def view_of(page: pikepdf.Page, drawing: Drawing, scans: Sequence[Sequence[Place
 
 
 def _refusal(why: str) -> FileError:
-    return FileError(f"it is not just one scan ({why}), so its result must be a PDF")
+    return FileError(f"it is not just one scan ({why}), so its result must be a PDF of its own")
 
 
 def _shows(note: Any) -> bool:
