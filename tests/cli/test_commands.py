@@ -140,7 +140,8 @@ def test_a_fax_keeps_its_pages_and_resolution_as_group_4():
     for page in ImageSequence.Iterator(Image.open("a.tif")):
         facts = page.mode, page.info["compression"], page.tag_v2[262], page.info["dpi"]
         assert facts == ("1", "group4", 0, (204, 98))
-        assert json.loads(page.tag_v2[270])["exact"]
+        assert page.tag_v2[270] == "converted PNM file"
+        assert json.loads(page.tag_v2[305])["exact"]
 
 
 @pytest.mark.parametrize(

@@ -68,6 +68,7 @@ def test_a_second_cleaning_keeps_the_tags_and_not_the_first_stamp():
     run("denoise", "a.tif", "-o", "b.tif", *PLAIN)
     run("denoise", "b.tif", "-o", "c.tif", *PLAIN)
     assert tags_of("c.tif")[305] == "Scanner 1"
+    assert json.loads(tags_of("c.tif")[270])["exact"]
     assert Path("c.tif").read_bytes().count(b"input_sha256") == 1
 
 
