@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 CYTHON_FILES := $(shell find perfect_denoise -name '*.pyx' -o -name '*.pxd')
 COMPILED_FROM := $(CYTHON_FILES) $(shell find perfect_denoise -name '*.[ch]') setup.py pyproject.toml
 
-.PHONY: install demo test slow-test lint lowest-check tools-check release-check training-check weights bench figures samples clean
+.PHONY: install demo test slow-test lint lowest-check tools-check release-check training-check pages weights bench figures samples clean
 
 install: $(VENV)/built
 
@@ -57,18 +57,23 @@ training-check: install $(VENV)/with-test $(VENV)/with-lint $(VENV)/with-train
 	$(BIN)/mypy training
 	$(BIN)/python -m pytest -q tests/training
 
+# CLONES is a folder with a clone of each source in training/real/sources.toml.
+pages: install $(VENV)/with-train
+	$(BIN)/python -m training label $(or $(CLONES),$(error give CLONES=folder)) build/pages
+
 STEPS_specks := 11750
-STEPS_grey := 12900
-weights: $(addprefix weights-,$(or $(ONLY),specks grey))
+STEPS_grey := 24000
+STEPS_sheet := 4000
+weights: $(addprefix weights-,$(or $(ONLY),specks grey sheet))
 
+# Goes on from build/NAME.npz, if that is there.
 weights-%: install $(VENV)/with-train
-	mkdir -p build
-	$(BIN)/python -m training $* build/$*.npz --seed 1 --steps $(STEPS_$*)
-	mv build/$*.npz perfect_denoise/networks/$*.npz
+	$(BIN)/python -m training train $* build/$*.npz --steps $(STEPS_$*) --pages build/pages
+	cp build/$*.npz perfect_denoise/networks/$*.npz
 
-# `make bench ONLY=speed` runs one of quality, masks, review, speed, scale and coupling.
+# `make bench ONLY=speed` runs one of quality, scans, masks, review, speed, scale and coupling.
 bench: install $(VENV)/with-bench
-	PYTHONPATH=$(CURDIR)/sample_images $(BIN)/python benchmarks/run.py $(ONLY)
+	PYTHONPATH=$(CURDIR):$(CURDIR)/sample_images $(BIN)/python benchmarks/run.py $(ONLY)
 
 figures: install $(VENV)/with-bench
 	PYTHONPATH=sample_images:tests $(BIN)/python docs/figures/draw.py

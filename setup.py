@@ -35,6 +35,7 @@ setup(
     ext_modules=cythonize(
         [
             extension("core/_machine"),
+            extension("core/_pixels"),
             extension("sampling/_coupling"),
             extension(
                 "sampling/_heat_bath", "chains", "lattice", "marginals", "region", "strips", "sweep"
@@ -47,6 +48,7 @@ setup(
             extension("networks/_cells"),
             extension("networks/_layer", "layer"),
             extension("formats/pdf/_generic_region"),
+            extension("networks/_features", "tones"),
         ],
         build_dir="build/cython",
         compiler_directives={

@@ -10,12 +10,13 @@ import masks
 import quality
 import review
 import scale
+import scans
 import speed
 
 from perfect_denoise.core.control import usable_cores, usable_kernels
 
 SECTIONS = {
-    section.__name__: section for section in (quality, masks, review, speed, scale, coupling)
+    section.__name__: section for section in (quality, scans, masks, review, speed, scale, coupling)
 }
 
 

@@ -96,6 +96,9 @@ def denoise(
     or harder. `beta` with `phi` or `flip_rate` means exactly the plain model, in which P(x) is
     proportional to exp(beta/2 * sum x_i x_j + phi * sum x_i y_i); text likes a beta near 1.4.
 
+    The result has the image's shape. With `scale="auto"`, as in the command, a grey page with small
+    type comes back two or three times as large.
+
     Args:
         image: An array, or what `fit` made of one.
         samples: The number of draws. By default a few, as the model needs.
@@ -147,9 +150,11 @@ def sample(
     uniform = None if pull.ndim else pull.item()
     check_sample_request(image is not None, size, uniform, n, masks.is_any)
     if image is None:
-        driver, labels, _ = pipeline.prepare_field(pull, size, Options.of(options))
+        driver, labels, *_ = pipeline.prepare_field(pull, size, Options.of(options))
     else:
-        driver, labels, _ = _prepare(image, masks, dict(options))
+        driver, labels, *_ = _prepare(image, masks, dict(options))
+        if driver.options.scale not in ("auto", driver.statistics.scale):
+            raise UsageError(Argument("scale"), " enlarges the draws only of a grey or colour page")
     images = np.empty((n, driver.statistics.height, driver.statistics.width), np.bool_)
     done = 0
     for batch in driver.draws(n):
@@ -253,7 +258,7 @@ def _prepare(image: ArrayLike | Fitted, masks: Masks, given: dict[str, Any]) -> 
         options = replace(options, beta=beta, phi=None, flip_rate=None)
         with naming("field"):
             model = model_of_field(field, beta, options.boundary)
-        made = Fit("field", model, made.observed)
+        made = Fit("field", model, made.observed, scale=made.scale)
     driver = Driver(field.shape, options)
     pipeline.start_sampler(made, driver)
-    return pipeline.Prepared(driver, image._labels)
+    return pipeline.Prepared(driver, image._labels, doubts=made.doubts)

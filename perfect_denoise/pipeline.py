@@ -1,4 +1,4 @@
-"""One page's stages, in order: diagnosis, field, draws, decision.
+"""One page's stages, in order: diagnosis, geometry, field, draws, decision.
 
 The command, the API and the plug-in all run these. A caller that lets go of the page between
 `prepare` and `finish` does not hold its pixels while sampling.
@@ -13,14 +13,18 @@ from .core.arrays import Values
 from .core.control import Progress
 from .core.errors import Argument, UsageError
 from .core.labels import Labels
-from .core.model import Model, model_of_field
+from .core.model import Model, check_shape, model_of_field
 from .core.options import FITTING_OPTIONS, Options
 from .core.page import Dpi, Page
 from .core.result import Result
 from .fields.diagnosis import Diagnosis, diagnose
-from .fields.fitting import Fit, fit
+from .fields.fitting import Fit, fit, fit_grey
+from .fields.grey.field import read_grey
+from .fields.grey.guard import Doubt
 from .fields.observation import Observation
+from .geometry.survey import survey
 from .render.decision import decide, even_out_weak_changes
+from .render.enlarging import enlarged_result
 from .render.removals import removals
 from .sampling.driver import Driver
 
@@ -31,6 +35,7 @@ class Prepared(NamedTuple):
     driver: Driver
     labels: Labels | None = None
     dpi: Dpi | None = None
+    doubts: tuple[Doubt, ...] = ()
 
 
 def denoise(page: Page, options: Options) -> Result:
@@ -41,19 +46,33 @@ def prepare(page: Page, options: Options, progress: Progress | None = None) -> P
     driver = Driver(page.shape, options, progress)
     _, fitted = fit_page(page, driver)
     start_sampler(fitted, driver)
-    return Prepared(driver, page.labels, page.dpi)
+    return Prepared(driver, page.labels, page.dpi, fitted.doubts)
 
 
 def fit_page(page: Page, driver: Driver) -> tuple[Diagnosis, Fit]:
-    seen, settings = Observation(page), (driver.options, driver.seed, driver.control)
+    seen, options, control = Observation(page), driver.options, driver.control
+    settings = options, driver.seed, control
+    if options.scale != "auto":
+        check_shape(tuple(options.scale * side for side in page.shape))
     with driver.explaining_budget():
         diagnosis = diagnose(seen, *settings)
-        return diagnosis, fit(seen, diagnosis, *settings)
+        if diagnosis.kind != "grey":
+            return diagnosis, fit(seen, diagnosis, *settings)
+        assert diagnosis.background
+        measured = survey(seen.planes, options.scale, control)
+        field = read_grey(
+            seen.grey, measured, diagnosis.background.noise, options.strength, control
+        )
+        del measured  # the page at another size is not needed in the search for specks
+        return diagnosis, fit_grey(seen, diagnosis, field, *settings)
 
 
 def start_sampler(fitted: Fit, driver: Driver) -> None:
     to_black, to_white = fitted.rates or (None, None)
     driver.note(
+        height=len(fitted.observed),
+        width=fitted.observed.shape[1],
+        scale=fitted.scale,
         model=fitted.name,
         phi=fitted.phi,
         white_to_black=to_black,
@@ -68,7 +87,7 @@ def start_sampler(fitted: Fit, driver: Driver) -> None:
 
 
 def finish(prepared: Prepared) -> Result:
-    driver, labels, dpi = prepared
+    driver, labels, dpi, doubts = prepared
     observed, void = driver.observed, labels.void if labels else None
     assert observed is not None
     probability = driver.probability()
@@ -76,9 +95,12 @@ def finish(prepared: Prepared) -> Result:
         even_out_weak_changes(probability, observed)
     with driver.explaining_budget():
         image, changed, expected_errors = decide(probability, observed, void, driver.control)
-        doubtful, likeliest = removals(observed, image, probability, driver.control)
+        doubtful, likeliest = removals(observed, image, probability, doubts, driver.control)
     driver.note(changed=changed, expected_errors=expected_errors, doubtful=doubtful)
-    return Result(image, probability, observed, driver.statistics, likeliest, dpi, labels)
+    scale, wanted = driver.statistics.scale or 1, driver.options.scale
+    dpi = dpi and (scale * dpi[0], scale * dpi[1])
+    result = Result(image, probability, observed, driver.statistics, likeliest, dpi, labels)
+    return result if wanted in ("auto", scale) else enlarged_result(result, int(wanted))
 
 
 def prepare_field(

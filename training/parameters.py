@@ -6,6 +6,21 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
+
+from perfect_denoise.networks._layer import LARGEST_WEIGHT
+from perfect_denoise.networks.weights import CENTRE, ONE
+
+# No layer has a dot in its name.
+STEPS = "training.steps"
+
+
+def clamped(name: str, total: Tensor, *, rectified: bool) -> Tensor:
+    """Within what a byte holds. An output is left free, so that a wrong one can still learn."""
+    if "output" in name:
+        return total
+    least = 0 if rectified else -CENTRE
+    return functional.hardtanh(total, least / ONE, (least + 255) / ONE)
 
 
 class Parameters:
@@ -14,11 +29,13 @@ class Parameters:
     def __init__(self) -> None:
         self.weights: dict[str, Tensor] = {}
         self.biases: dict[str, Tensor] = {}
+        # How many steps of training they have had.
+        self.steps = 0
 
     def weight(self, name: str, inputs: int, outputs: int, *, is_alone: bool) -> Tensor:
         """A layer that is added to another, or not rectified, starts smaller than one alone."""
         if name not in self.weights:
-            gain = 1.2 if is_alone else 0.6
+            gain = 1.2 if is_alone else 0.1 if "output" in name else 0.5
             self.weights[name] = (
                 torch.randn(inputs, outputs) * gain / inputs**0.5
             ).requires_grad_()
@@ -26,19 +43,19 @@ class Parameters:
         return self.weights[name]
 
     def export(self, path: Path) -> None:
-        """Weights are rounded to bytes."""
-        arrays: dict[str, Any] = {}
+        """Weights are rounded to bytes. The file is also a checkpoint."""
+        arrays: dict[str, Any] = {STEPS: self.steps}
         for name, tensor in self.weights.items():
             weights, bias = tensor.detach().numpy(), self.biases[name].detach().numpy()
-            scale = np.abs(weights).max(0) / 127
-            arrays[name] = rounded = np.rint(weights / scale).astype(np.int8)
+            scale = np.maximum(np.abs(weights).max(0), 1e-12) / LARGEST_WEIGHT
+            arrays[name] = np.rint(weights / scale).astype(np.int8)
             arrays[f"{name}.scale_and_bias"] = np.stack([scale, bias])
-            if np.abs(rounded).sum(0).max() >= 2**16:
-                raise OverflowError(f"the sums of layer {name} might not fit in 32 bits")
-        np.savez(path, **arrays)
+        np.savez(draft := path.with_suffix(".draft.npz"), **arrays)
+        draft.replace(path)
 
     def restore(self, path: Path) -> None:
         with np.load(path) as stored:
+            self.steps = int(stored[STEPS])
             for name in (key for key in stored if "." not in key):
                 scale, bias = stored[f"{name}.scale_and_bias"]
                 self.weights[name] = torch.tensor(stored[name] * scale, requires_grad=True)

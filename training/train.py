@@ -1,4 +1,4 @@
-"""Trains a network on a stream of drawn pages."""
+"""Trains a network on a stream of pages."""
 
 import sys
 import time
@@ -16,8 +16,10 @@ from .chance import Chance
 from .muon import Muon
 from .parameters import Parameters
 
-# Drawing is slow, so each thing drawn is used several times while it is in a pool.
-POOL, FIRST_POOL = 1500, 400
+FIRST_POOL, WARM_UP, STEPS_A_CHECKPOINT = 250, 50, 250
+# The learning rate holds, and then falls evenly to zero over this last share of the steps. So a
+# longer run can go on from any checkpoint before the fall.
+FALL = 0.85
 
 
 class Course(NamedTuple):
@@ -26,6 +28,9 @@ class Course(NamedTuple):
     examples_a_step: int
     # Of one example. It takes the parameters, a Chance and the pools.
     loss: Callable[..., Tensor]
+    rate: float
+    # Drawing is slow, so each thing drawn is used several times while it is in a pool.
+    pool: int = 1500
 
 
 def train(
@@ -33,48 +38,50 @@ def train(
     parameters: Parameters,
     seed: int,
     steps: int,
-    first_rate: float,
     threads: int,
     save: Callable[[], None],
 ) -> None:
-    """The learning rate falls evenly to zero. The result does not depend on `threads`.
-    `save` is called now and then, and at the end."""
+    """Go on until the parameters have had this many steps. The result does not depend on
+    `threads`. `save` is called now and then, and at the end."""
     torch.manual_seed(seed)
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     cv2.setNumThreads(0)
     sys.setswitchinterval(1e-4)
     workers = ThreadPoolExecutor(threads, initializer=torch.set_flush_denormal, initargs=(True,))
-    first = min(FIRST_POOL, steps)
+    begun = parameters.steps
+    first = min(FIRST_POOL, steps - begun)
 
     def drawn(numbers: Callable[[int], range]) -> list[Iterator[Any]]:
         return [
-            workers.map(draw, [Chance(seed, kind, number) for number in numbers(count)])
+            workers.map(draw, [Chance(seed, begun, kind, number) for number in numbers(count)])
             for kind, (draw, count) in enumerate(course.sources.items())
         ]
 
-    def numbers_at(step: int, count: int, start: int = first) -> range:
-        return range(start + step * count, start + (step + 1) * count)
+    def numbers_at(step: int, count: int) -> range:
+        return range(first + step * count, first + (step + 1) * count)
 
     def loss_of(number: int) -> Tensor:
-        return course.loss(parameters, Chance(seed, len(pools), number), *pools)
+        return course.loss(parameters, Chance(seed, begun, len(pools), number), *pools)
 
     def gradient(number: int) -> tuple[float, tuple[Tensor, ...]]:
         loss = loss_of(number)
         return loss.item(), torch.autograd.grad(loss, hidden + others)
 
+    if first <= 0:
+        return
     with workers:
-        pools = [deque(things, POOL) for things in drawn(lambda _: range(first))]
+        pools = [deque(things, course.pool) for things in drawn(lambda _: range(first))]
         loss_of(0)
         hidden = [weight for name, weight in parameters.weights.items() if "output" not in name]
         others = [weight for name, weight in parameters.weights.items() if "output" in name]
         others += parameters.biases.values()
         muon, adam = Muon(hidden), torch.optim.Adam(others, betas=(0.9, 0.98), foreach=True)
         start, losses = time.monotonic(), []
-        for step in range(steps):
+        for step in range(begun, steps):
             fresh = drawn(partial(numbers_at, step))
             adam.zero_grad()
-            for loss, slopes in workers.map(gradient, numbers_at(step, course.examples_a_step, 0)):
+            for loss, slopes in workers.map(gradient, numbers_at(step, course.examples_a_step)):
                 losses.append(loss)
                 for parameter, slope in zip(hidden + others, slopes, strict=True):
                     parameter.grad = slope if parameter.grad is None else parameter.grad.add_(slope)
@@ -82,11 +89,12 @@ def train(
                 pool.extend(things)
 
             torch.nn.utils.clip_grad_norm_(hidden + others, 5, foreach=True)
-            rate = first_rate * min((step + 1) / 50, 1 - step / steps)
-            adam.param_groups[0]["lr"] = rate
+            rate = course.rate * min((step + 1 - begun) / WARM_UP, 1, (1 - step / steps) / FALL)
+            adam.param_groups[0]["lr"] = rate / 2
             adam.step()
             list(workers.map(partial(muon.step, rate), hidden))
-            if (step + 1) % 250 == 0 or step + 1 == steps:
+            parameters.steps = step + 1
+            if (step + 1) % STEPS_A_CHECKPOINT == 0 or step + 1 == steps:
                 minutes, mean = (time.monotonic() - start) / 60, sum(losses) / len(losses)
                 print(f"step {step + 1} of {steps}: loss {mean:.4f}, {minutes:.1f} min", flush=True)
                 losses.clear()

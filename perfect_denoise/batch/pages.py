@@ -12,6 +12,7 @@ import numpy as np
 from .. import pipeline
 from ..api import corrupt
 from ..core.control import Progress
+from ..core.errors import Argument, FileError
 from ..core.masks import Masks
 from ..core.page import Page
 from ..core.statistics import Statistics
@@ -59,7 +60,7 @@ class _PageJob:
         result = pipeline.finish(prepared)
         yield from self._animation(prepared.driver)
         del prepared  # frees the sampler before the pictures are made
-        content.dpi = result.dpi
+        content.dpi, content.labels = result.dpi, result._labels
         facts = result.statistics
         if shown is not None:
             from ..review.pictures import pictures_of
@@ -120,6 +121,14 @@ class _PageJob:
         # In a PDF that option admits the grey images, and the bilevel ones are cleaned as ever.
         if options.model == "grey" and content.original is not None:
             options = replace(options, model="auto")
+        if content.has_fixed_grid and options.scale not in ("auto", 1):
+            raise FileError(
+                "an array or a georeferenced image keeps its grid; leave out ", Argument("scale")
+            )
+        if options.scale == "auto" and (
+            content.has_fixed_grid or "npy" in self.work.formats.values()
+        ):
+            options = replace(options, scale=1)
         return pipeline.prepare(page.with_masks(recipe.masks or Masks()), options, self.progress)
 
     def _result(self, content: Content, image: Picture, facts: Statistics) -> Piece:

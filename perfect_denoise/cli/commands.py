@@ -53,6 +53,14 @@ def commands() -> None:
     "Make a PDF's grey and colour scans black and white. By default they stay as they are.",
     type=click.Choice(get_args(Colour)),
 )
+@setting(
+    OUTPUT,
+    "--scale",
+    "N",
+    f"Write the result at N times the size, from 1 to {defaults.MOST_SCALE}. Default: auto, "
+    "which is 2 or 3 for a grey or colour page with small type, and otherwise 1.",
+    default="auto",
+)
 @parameters.model
 @setting(
     SAMPLING,

@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args, get_origin
 
 import click
 
-from ..core.options import DEFAULT_BURN_IN, DEFAULT_SWEEPS, FlipRate, Options
+from ..core.options import DEFAULT_BURN_IN, DEFAULT_SWEEPS, FlipRate, Options, Scale
 from ..formats.source import DEFAULT_MAX_PIXELS, STANDARD_STREAM
 from .flags import flag_for
 
@@ -67,6 +67,8 @@ def _parser_for(annotation: Any) -> object:
         return click.Choice(get_args(annotation))
     if annotation == FlipRate | None:
         return parse_flip_rate
+    if annotation == Scale:
+        return parse_scale
     (kind,) = set(get_args(annotation) or [annotation]) - {NoneType}
     return kind
 
@@ -86,6 +88,12 @@ def parse_flip_rate(text: str) -> FlipRate:
     except ValueError:
         raise ValueError(f"{text!r} is not a rate such as 0.1, or two such as 0.02,0.1") from None
     return (first, second[0]) if second else first
+
+
+def parse_scale(text: str) -> Scale:
+    if text != "auto" and not text.isdecimal():
+        raise ValueError(f"{text!r} is neither auto nor a whole number")
+    return "auto" if text == "auto" else int(text)
 
 
 def parse_field(text: str) -> float | str:

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._pixels import count_bytes
+
 Bits = NDArray[np.bool_]
 Bytes = NDArray[np.uint8]
 Floats = NDArray[np.float32]
@@ -23,11 +25,8 @@ def bands(shape: tuple[int, ...], pixels: int = BAND_PIXELS) -> Iterator[slice]:
 
 
 def histogram(image: Bytes) -> Counts:
-    """How often each byte occurs. Counting in bands avoids a copy of eight bytes a pixel."""
-    counts = np.zeros(256, np.int64)
-    for rows in bands(image.shape):
-        counts += np.bincount(image[rows].ravel(), minlength=256)
-    return counts
+    """How often each byte occurs."""
+    return count_bytes(image.ravel())
 
 
 def count_true(bits: Bits | Bytes) -> int:

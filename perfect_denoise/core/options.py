@@ -10,11 +10,14 @@ from .errors import Argument, UsageError
 Boundary = Literal["free", "periodic"]
 ModelName = Literal["auto", "ising", "flips", "specks", "grey", "probability"]
 Method = Literal["auto", "heat-bath", "strips", "cluster", "gibbs", "metropolis"]
+# How many times the page's size its result is. "auto" enlarges small type on a grey page.
+Scale = int | Literal["auto"]
 Noise = Literal["flips", "specks", "gaussian"]
 # One rate for both colours, or the rates white to black and black to white.
 FlipRate = float | tuple[float, float]
 
 WEAKEST, STRONGEST = 0.25, 4
+MOST_SCALE = 4
 MOST_SAMPLES = 10_000
 MOST_SWEEPS = 2**62
 # More draws than these hardly lower the error: see docs/benchmarks.md.
@@ -23,7 +26,7 @@ DEFAULT_BURN_IN, DEFAULT_SWEEPS = 100, 100
 DEFAULT_FLIP_RATE, DEFAULT_COVER, DEFAULT_SIGMA = 0.1, 0.03, 0.5
 # For a rough picture, where many pixels are close to even odds.
 SAMPLES_IF_ROUGH = 16
-FITTING_OPTIONS = {"model", "phi", "flip_rate", "strength", "boundary"}
+FITTING_OPTIONS = {"model", "phi", "flip_rate", "strength", "boundary", "scale"}
 # The least value of each, and any greatest.
 WHOLE_NUMBERS = {
     "samples": (1, MOST_SAMPLES),
@@ -44,6 +47,7 @@ class Keywords(TypedDict, total=False):
     flip_rate: FlipRate | None
     boundary: Boundary
     strength: float
+    scale: Scale
     method: Method
     burn_in: int | None
     sweeps: int | None
@@ -63,6 +67,7 @@ class Options:
     flip_rate: FlipRate | None = None
     boundary: Boundary = "free"
     strength: float = 1.0
+    scale: Scale = 1
     method: Method = "auto"
     samples: int | None = None
     burn_in: int | None = None
@@ -83,6 +88,8 @@ class Options:
         check_choice("method", self.method, Method)
         check_choice("boundary", self.boundary, Boundary)
         check_number("strength", self.strength, WEAKEST, STRONGEST)
+        if not (isinstance(self.scale, str) and self.scale == "auto"):
+            check_whole("scale", self.scale, 1, MOST_SCALE)
         for name in ("beta", "phi", "timeout"):
             if (value := getattr(self, name)) is not None:
                 check_number(name, value, 0)
@@ -122,7 +129,8 @@ class Options:
         return self.method in ("gibbs", "metropolis")
 
     def affecting_pixels(self) -> dict[str, object]:
-        ignored = ("seed", "threads", "max_sweeps", "timeout")
+        # The command's default scale is left out, so that reruns skip the results of 0.2.0.
+        ignored = ("seed", "threads", "max_sweeps", "timeout", *["scale"] * (self.scale == "auto"))
         return {k: v for k, v in asdict(self).items() if k not in ignored and v is not None}
 
 

@@ -26,6 +26,7 @@ class Statistics:
     width: int
     height: int
     seed: int
+    scale: int | None = None
     model: str | None = None
     beta: float | None = None
     phi: float | None = None

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from ._pixels import colour_planes as colour_planes
 from .arrays import Bits, Bytes, Counts, Floats, bands, histogram
 from .errors import UsageError
 from .model import check_shape
@@ -30,10 +31,7 @@ def as_picture(values: NDArray[Any]) -> Picture:
     """Booleans are ink. Among numbers, the lower are darker. Three bytes a pixel are RGB."""
     if values.ndim == 3 and values.shape[2] == 3 and values.dtype == np.uint8:
         check_shape(values.shape[:2])
-        planes = np.empty((3, *values.shape[:2]), np.uint8)
-        for rows in bands(values.shape):
-            planes[:, rows] = colour_planes(values[rows])
-        return from_planes(planes)
+        return from_planes(colour_planes(values))
     check_shape(values.shape)
     if values.dtype == np.bool_:
         # Pillow's True is the byte 255, and the kernels need 1.
@@ -78,14 +76,6 @@ def lightness(picture: Picture) -> Bytes:
     if picture.dtype == np.float32:
         return (255 - 255 * picture).astype(np.uint8)
     return picture[0] if picture.ndim == 3 else picture.view(np.uint8)
-
-
-def colour_planes(rgb: Bytes) -> Bytes:
-    """Lightness, blueness and redness, as in JPEG. The lightness is Pillow's grey."""
-    red, green, blue = (rgb[..., channel].astype(np.int32) for channel in range(3))
-    light = (19595 * red + 38470 * green + 7471 * blue + 32768) >> 16
-    hues = (((blue - light) * 144 + 128) >> 8), (((red - light) * 182 + 128) >> 8)
-    return np.stack([light, *(hue.clip(-128, 127) + NEUTRAL for hue in hues)]).astype(np.uint8)
 
 
 def as_ink(picture: Picture) -> Bits:

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ..core.arrays import Bits
+from ..core.arrays import Bits, Bytes
 from ..core.control import Control
 from ..core.model import flip_rate_for, phi_for
 from ..core.options import Options, flip_rates
 from ..imageops.background import Background, estimate_background, has_quiet_parts
+from ..imageops.windows import excerpt
 from .bilevel.flip_rates import LEAST_RATE, FlipRates, fit_rates
 from .bilevel.flipped_area import are_independent, flipped_area
 from .bilevel.rough_pictures import as_rough
@@ -23,6 +24,7 @@ FEW_FLIPS = 2e-4
 LOUD, NOISY = 9, 0.1
 # Past this ratio the shipped network sees too little, however quiet the noise is.
 DROWNED = 0.7
+EXCERPT_PIXELS = 150_000
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ def diagnose(page: Observation, options: Options, seed: int, control: Control) -
     if is_plain or options.model == "ising":
         return Diagnosis("plain", *_rates_and_phi(page.seen_ink, known, options, seed, control))
     if is_grey or options.model == "grey":
-        background = estimate_background(page.grey, control)
+        background = _background(page.grey, control)
         # A gap has been blanked, and so is quiet on any page.
         is_gaussian = _is_noisy(background) and (
             page.masks.missing is not None or not has_quiet_parts(page.grey)
@@ -84,6 +86,14 @@ def diagnose(page: Observation, options: Options, seed: int, control: Control) -
         least = LEAST_RATE if page.is_mask or options.model == "flips" else FEW_FLIPS
         has_flips = max(rates) >= least and are_independent(ink, rates, known)
     return Diagnosis("flips", rates, phi) if has_flips else Diagnosis("clean", FlipRates(0, 0))
+
+
+def _background(grey: Bytes, control: Control) -> Background:
+    """An excerpt settles a quiet page with ink all over it, as most are."""
+    part = excerpt(grey, EXCERPT_PIXELS, 128)
+    background = estimate_background(part, control)
+    is_settled = background.depth and background.noise < LOUD / 2 and not _is_noisy(background)
+    return background if is_settled or part is grey else estimate_background(grey, control)
 
 
 def _is_noisy(background: Background) -> bool:

@@ -10,8 +10,8 @@ from ..core.arrays import Bits, Bytes, bands, count_true
 from ..core.control import Control
 from ..core.model import Model
 from ..core.options import Options
-from ..imageops.blocks import to_pixels
-from ..networks.integers import GREY_WEIGHTS, SPECK_WEIGHTS, load_weights
+from ..imageops.blocks import enlarged, to_pixels
+from ..networks.weights import shipped
 from ..sampling.mixture import Variation
 from .bilevel.flip_rates import LEAST_RATE, FlipRates
 from .bilevel.flips import learn_flips
@@ -19,9 +19,10 @@ from .bilevel.specks import BETA as SPECK_BETA
 from .bilevel.specks import Belief, Scope, speck_beliefs
 from .diagnosis import Diagnosis
 from .grey.field import BETA as GREY_BETA
-from .grey.field import as_seen, fit_grey
+from .grey.field import GreyField
 from .grey.gaussian import BETA as GAUSSIAN_BETA
 from .grey.gaussian import learn_gaussian
+from .grey.guard import Doubt
 from .levels import EVEN, TOP_LEVEL, model_for, with_levels
 from .masks.probability import as_given, learn_probability
 from .observation import Observation
@@ -44,18 +45,55 @@ class Fit:
     rates: FlipRates | None = None
     speck_cover: float | None = None
     grey_noise: float | None = None
-    # The share of the page that is pictures, and where they are.
+    # The share of the page that is pictures.
     halftoned: float | None = None
-    pictures: Bits | None = None
     weights: tuple[str, ...] = ()
     # Where the parameters are in doubt: how each draw gets its own, and the rate's deviation.
     vary: Variation | None = None
     flip_rate_error: float | None = None
+    # How many times the page's size the model is.
+    scale: int = 1
+    doubts: tuple[Doubt, ...] = ()
+
+
+def fit_grey(
+    page: Observation,
+    diagnosis: Diagnosis,
+    field: GreyField,
+    options: Options,
+    seed: int,
+    control: Control,
+) -> Fit:
+    """The model of a grey or colour page, from the field that its network gave."""
+    background, area = diagnosis.background, field.pictures
+    assert background
+    missing, protect = (
+        m if m is None else enlarged(m, field.scale) for m in (page.gaps, page.masks.protect)
+    )
+    if area is not None and missing is not None:
+        area &= ~missing
+    fitted = Fit(
+        "grey",
+        model_for(GREY_BETA, field.levels),
+        field.observed,
+        grey_noise=round(background.noise_to_contrast, 4) if background.depth else None,
+        halftoned=0.0 if area is None else round(count_true(area) / area.size, 6),
+        weights=(shipped("grey").name, shipped("sheet").name),
+        scale=field.scale,
+        doubts=tuple(field.doubts),
+    )
+    if options.model == "specks" or (options.model == "auto" and field.is_specked):
+        fewer = control.at_most(1 + field.levels.size // GREY_PIXELS_A_THREAD)
+        fitted = _with_specks(fitted, field.levels > EVEN, page.is_mask, options, seed, fewer)
+    if area is not None:
+        protect = area if protect is None else protect | area
+    return _finished(fitted, with_filled_gaps(fitted.model, missing), protect, options, control)
 
 
 def fit(
     page: Observation, diagnosis: Diagnosis, options: Options, seed: int, control: Control
 ) -> Fit:
+    """The model of any other page."""
     if diagnosis.kind == "probability" and options.beta is not None:
         fitted = Fit(
             "probability", as_given(page.chances, options.beta, options.strength), page.ink
@@ -70,11 +108,14 @@ def fit(
     else:
         fitted = _learned(page, diagnosis, options, seed, control)
         model = with_filled_gaps(fitted.model, page.gaps)
-    kept = page.masks.protect
-    if fitted.pictures is not None:
-        kept = fitted.pictures if kept is None else kept | fitted.pictures
+    return _finished(fitted, model, page.masks.protect, options, control)
+
+
+def _finished(
+    fitted: Fit, model: Model, kept: Bits | None, options: Options, control: Control
+) -> Fit:
     model = pinned(replace(model, boundary=options.boundary), kept, fitted.observed)
-    fitted = replace(fitted, model=model, pictures=None)
+    fitted = replace(fitted, model=model)
     if fitted.vary:
         return fitted
     if options.beta is None:
@@ -91,14 +132,12 @@ def _learned(
         unchanged = plain_model(ink, CLEAN_BETA, (-math.inf, math.inf))
         first = Fit("clean", unchanged, page.ink, rates=diagnosis.rates)
     else:
-        fit_first = {"flips": _flips, "grey": _grey, "gaussian": _gaussian}[diagnosis.kind]
+        fit_first = {"flips": _flips, "gaussian": _gaussian}[diagnosis.kind]
         first = fit_first(page, diagnosis, options, seed, control)
         # Under heavy noise, small errors of the fit would pass for specks.
         if options.model == "grey" or (options.model == "auto" and diagnosis.kind == "gaussian"):
             return first
         ink = first.model.levels > EVEN
-        if diagnosis.kind == "grey":
-            control = control.at_most(1 + ink.size // GREY_PIXELS_A_THREAD)
     if options.states_noise or options.model == "flips":
         return first
     return _with_specks(first, ink, page.is_mask, options, seed, control)
@@ -139,26 +178,6 @@ def _flips(
     return Fit("flips", model, page.ink, diagnosis.phi, rates)
 
 
-def _grey(
-    page: Observation, diagnosis: Diagnosis, options: Options, seed: int, control: Control
-) -> Fit:
-    background, known = diagnosis.background, page.masks.known
-    assert background
-    field = fit_grey(page.planes, options.strength, control)
-    area = field.pictures.area if field.pictures else None
-    if area is not None and known is not None:
-        area &= known
-    return Fit(
-        "grey",
-        model_for(GREY_BETA, field.levels),
-        as_seen(page.grey, background.noise, field),
-        grey_noise=round(background.noise_to_contrast, 4) if background.depth else None,
-        halftoned=0.0 if area is None else round(count_true(area) / area.size, 6),
-        pictures=area,
-        weights=(load_weights(GREY_WEIGHTS).name,),
-    )
-
-
 def _gaussian(
     page: Observation, diagnosis: Diagnosis, options: Options, seed: int, control: Control
 ) -> Fit:
@@ -188,7 +207,7 @@ def _with_specks(
         model=model_for(beta, levels),
         rates=None if is_clean else fitted.rates,
         speck_cover=round(sum(belief.rejected for belief in beliefs) / ink.size, 6),
-        weights=(*fitted.weights, load_weights(SPECK_WEIGHTS).name),
+        weights=(*fitted.weights, shipped("specks").name),
     )
 
 

@@ -65,6 +65,12 @@ class Content:
             self.original = values
         return self, replace(page, dpi=self.dpi)
 
+    @property
+    def has_fixed_grid(self) -> bool:
+        """Whether the file says things about its pixels that another size would make false."""
+        metadata = self.metadata
+        return metadata.is_array or bool(metadata.place_tags or metadata.stack_tags)
+
     def plain(self, values: Values) -> Raster:
         """A picture that shares only the page's resolution and its place on the earth."""
         metadata = self.metadata

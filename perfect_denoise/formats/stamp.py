@@ -14,6 +14,7 @@ KEYWORD = "perfect-denoise"
 SCHEMA = 1
 # Nothing that depends on the machine, the budget or where the files are.
 RECORDED = (
+    "scale",
     "model",
     "beta",
     "phi",

@@ -1,5 +1,6 @@
 """Coarse maps of a page, with one value for each square block of pixels."""
 
+from fractions import Fraction
 from functools import reduce
 from typing import Any
 
@@ -30,6 +31,14 @@ def _joined_across(image: Image, join: np.ufunc) -> Image:
 
 def enlarged(image: Image, factor: int) -> Image:
     return image.repeat(factor, 1).repeat(factor, 0)  # type: ignore[return-value]
+
+
+def regridded(image: Image, shape: tuple[int, ...], step: Fraction) -> Image:
+    """The values under the middles of another grid, whose places are `step` of these apart."""
+    rows, columns = (
+        (2 * np.arange(n) + 1) * step.numerator // (2 * step.denominator) for n in shape
+    )
+    return image.take(columns, 1, mode="clip").take(rows, 0, mode="clip")  # type: ignore[return-value]
 
 
 def grown(marked: Bits, reach: int) -> Bits:

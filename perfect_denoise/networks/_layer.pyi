@@ -1,16 +1,30 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.arrays import Floats, Places
+from ..core.arrays import Bytes, Floats, Places, Values
 
-def run_layer(
-    weights: NDArray[np.int16],
-    scale: Floats,
-    bias: Floats,
-    values: NDArray[np.int16],
-    table: Places | None,
-    onto: NDArray[np.int16] | None,
-    rectified: bool,
-    kernel: int,
-) -> NDArray[np.int16]: ...
-def group_means(values: NDArray[np.int16], numbers: Places, count: int) -> NDArray[np.int16]: ...
+LARGEST_WEIGHT: int
+
+class Layer:
+    def __init__(self, matrix: NDArray[np.int8], scale: Floats, bias: Floats) -> None: ...
+    def on_table(
+        self,
+        values: Bytes,
+        table: Places,
+        onto: Values | None,
+        rectified: bool,
+        zero: int,
+        kernel: int,
+    ) -> Values: ...
+    def on_grid(
+        self,
+        values: Bytes,
+        side: int,
+        step: int,
+        onto: Values | None,
+        rectified: bool,
+        zero: int,
+        kernel: int,
+    ) -> Values: ...
+
+def group_means(values: Bytes, numbers: Places, count: int) -> Bytes: ...

@@ -1,6 +1,6 @@
 """Checks the buffers for csrc/layer.c, and runs it without the GIL."""
 
-from libc.stdint cimport int16_t, int32_t, int64_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t
 
 import numpy as np
 
@@ -10,69 +10,133 @@ cdef extern from "layer.h" nogil:
         GROUP
         MAX_INPUTS
         MAX_TAPS
+        MAX_WEIGHT
 
-    ctypedef struct Layer:
-        int taps, inputs, outputs, rectified, kernel
-        const int16_t *weights
+    ctypedef struct CLayer "Layer":
+        int taps, inputs, outputs, kernel, zero, is_signed, is_onto_signed
+        const int8_t *weights
+        const int32_t *totals
         const float *scale
         const float *bias
 
-    void layer_run(
-        const Layer *layer, const int16_t *values, const int32_t *table, const int16_t *onto,
-        size_t count, int16_t *result,
+    void layer_on_table(
+        const CLayer *layer, const uint8_t *values, const int32_t *table, size_t count,
+        const uint8_t *onto, uint8_t *result,
+    )
+    void layer_on_grid(
+        const CLayer *layer, const uint8_t *values, size_t width, int side, int step,
+        size_t rows, size_t columns, const uint8_t *onto, uint8_t *result,
     )
 
+LARGEST_WEIGHT = MAX_WEIGHT
 
-def run_layer(
-    const int16_t[::1] weights, const float[::1] scale, const float[::1] bias,
-    const int16_t[:, ::1] values, table, onto, bint rectified, int kernel,
-):
-    cdef const int32_t[:, ::1] lines = table
-    cdef const int16_t[:, ::1] added = onto
-    cdef Layer layer = Layer(
-        1 if table is None else lines.shape[1], values.shape[1], scale.shape[0], rectified, kernel,
-        &weights[0], &scale[0], &bias[0],
-    )
-    result = np.empty((len(values if table is None else table), layer.outputs), np.int16)
-    cdef int16_t[:, ::1] out = result
-    if (
-        weights.shape[0] != layer.taps * layer.inputs * layer.outputs
-        or bias.shape[0] != layer.outputs
-        or layer.outputs % GROUP or layer.inputs % 2
-        or layer.inputs > MAX_INPUTS or layer.taps > MAX_TAPS
-        or onto is not None and onto.shape != result.shape
-        or table is not None and table.max(initial=-1) >= values.shape[0]
+
+cdef class Layer:
+    """`matrix` is inputs by outputs. An output is its sum times `scale`, plus `bias`."""
+
+    cdef const int8_t[::1] weights
+    cdef const int32_t[::1] totals
+    cdef const float[::1] scale, bias
+
+    def __init__(self, matrix, const float[::1] scale, const float[::1] bias):
+        inputs, outputs = matrix.shape
+        if inputs % 4 or outputs % GROUP or not outputs == len(scale) == len(bias):
+            raise ValueError("the layer's sizes do not agree")
+        if not -MAX_WEIGHT <= matrix.min() <= matrix.max() <= MAX_WEIGHT:
+            raise ValueError("a weight is too large")
+        self.weights = matrix.reshape(inputs // 4, 4, -1, GROUP).transpose(2, 0, 3, 1).ravel()
+        self.totals, self.scale, self.bias = matrix.sum(0, np.int32), scale, bias
+
+    def on_table(
+        self, const uint8_t[:, ::1] values, table, onto, bint rectified, int zero, int kernel
     ):
-        raise ValueError("the layer's sizes do not agree")
-    cdef const int32_t *listed = NULL
-    cdef const int16_t *extra = NULL
-    if table is not None:
-        listed = &lines[0, 0]
-    if onto is not None:
-        extra = &added[0, 0]
-    with nogil:
-        layer_run(&layer, &values[0, 0], listed, extra, out.shape[0], &out[0, 0])
-    return result
+        cdef const int32_t[:, ::1] lines = table
+        if table.max(initial=-1) >= values.shape[0]:
+            raise ValueError("the table lists a line that is not there")
+        result = self._result((len(table),), onto, rectified)
+        cdef CLayer layer = self._described(
+            lines.shape[1], values.shape[1], onto, rectified, zero, kernel
+        )
+        cdef uint8_t[::1] out = _bytes(result)
+        cdef const uint8_t[::1] added = _bytes(onto)
+        cdef const uint8_t *extra = _start_of(added)
+        with nogil:
+            layer_on_table(&layer, &values[0, 0], &lines[0, 0], lines.shape[0], extra, &out[0])
+        return result
+
+    def on_grid(
+        self, const uint8_t[:, :, ::1] values, int side, int step, onto, bint rectified, int zero,
+        int kernel,
+    ):
+        if not 0 < step <= side <= min(values.shape[0], values.shape[1]):
+            raise ValueError("the squares do not fit the grid")
+        cdef size_t rows = (values.shape[0] - side) // step + 1
+        cdef size_t columns = (values.shape[1] - side) // step + 1
+        result = self._result((rows, columns), onto, rectified)
+        cdef CLayer layer = self._described(
+            side * side, values.shape[2], onto, rectified, zero, kernel
+        )
+        cdef uint8_t[::1] out = _bytes(result)
+        cdef const uint8_t[::1] added = _bytes(onto)
+        cdef const uint8_t *extra = _start_of(added)
+        with nogil:
+            layer_on_grid(
+                &layer, &values[0, 0, 0], values.shape[1], side, step, rows, columns, extra, &out[0]
+            )
+        return result
+
+    cdef _result(self, shape, onto, bint rectified):
+        result = np.empty((*shape, len(self.scale)), np.uint8 if rectified else np.int8)
+        if onto is not None and (onto.shape != result.shape or onto.itemsize != 1):
+            raise ValueError("what is added does not fit the result")
+        return result
+
+    cdef CLayer _described(
+        self, int taps, int inputs, onto, bint rectified, int zero, int kernel
+    ) except *:
+        cdef int outputs = self.scale.shape[0]
+        if (
+            self.weights.shape[0] != taps * inputs * outputs
+            or inputs % 4 or inputs > MAX_INPUTS or taps > MAX_TAPS
+        ):
+            raise ValueError("the layer's sizes do not agree")
+        return CLayer(
+            taps, inputs, outputs, kernel, zero, not rectified,
+            onto is not None and onto.dtype == np.int8,
+            &self.weights[0], &self.totals[0], &self.scale[0], &self.bias[0],
+        )
 
 
-def group_means(const int16_t[:, ::1] values, numbers, Py_ssize_t count):
-    """The mean of the lines that have each number below `count`, rounded toward zero."""
+cdef _bytes(array):
+    return None if array is None else np.ascontiguousarray(array).view(np.uint8).reshape(-1)
+
+
+cdef const uint8_t *_start_of(const uint8_t[::1] line):
+    if line is None:
+        return NULL
+    return &line[0]
+
+
+def group_means(const uint8_t[:, ::1] values, numbers, Py_ssize_t count):
+    """The rounded mean of the lines that have each number below `count`."""
     cdef const int32_t[::1] group = numbers
     cdef const int64_t[::1] members = np.bincount(numbers, minlength=count)
     if members.shape[0] != count or group.shape[0] != values.shape[0]:
         raise ValueError("the groups' sizes do not agree")
-    result = np.empty((count, values.shape[1]), np.int16)
-    cdef int16_t[:, ::1] means = result
-    cdef int64_t[:, ::1] sums = np.zeros(result.shape, np.int64)
-    cdef int64_t *total
-    cdef const int16_t *line
+    result = np.empty((count, values.shape[1]), np.uint8)
+    cdef uint8_t[:, ::1] means = result
+    cdef int32_t[:, ::1] sums = np.zeros(result.shape, np.int32)
+    cdef int32_t *total
+    cdef const uint8_t *line
     cdef Py_ssize_t i, j, width = values.shape[1]
+    cdef double share
     with nogil:
         for i in range(values.shape[0]):
             total, line = &sums[group[i], 0], &values[i, 0]
             for j in range(width):
                 total[j] += line[j]
         for i in range(count):
+            share = 1.0 / max(members[i], 1)
             for j in range(width):
-                means[i, j] = sums[i, j] // max(members[i], 1)
+                means[i, j] = <uint8_t> (sums[i, j] * share + 0.5)
     return result

@@ -1,4 +1,4 @@
-"""The ink of a tile as the speck network sees it: cells that hold ink, at five scales.
+"""The ink of a tile as the speck network sees it: cells that hold ink, at four scales.
 
 Blank paper has no cells, and so costs nothing (Graham and van der Maaten, 2017, "Submanifold
 Sparse Convolutional Networks"). In a table of indices, -1 means that nothing is there.
@@ -13,11 +13,11 @@ from ..core.arrays import Bits, Bytes, Floats, Places
 from ..imageops.blocks import BLOCK, by_cell, enlarged
 from ..imageops.components import Components
 from ._cells import children_of, neighbours_of, number_cells, patches_of
-from .integers import Groups
+from .sparse import Groups
 from .speck_features import features_of
 
-# The finest cell is 2x2, and sees the PATCH x PATCH pixels round it. The coarsest is a block.
-SCALES, PATCH = 5, 8
+# The finest cell is 2x2, and sees the PATCH x PATCH pixels round it.
+SCALES, PATCH = 4, 8
 
 
 class Scale(NamedTuple):

@@ -1,109 +1,113 @@
-"""What the shipped network makes of a grey or colour page."""
+"""What the shipped networks make of a grey or colour page.
 
-from collections.abc import Callable
+`planes` is always the lightness, and two planes of colour if the page has them.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Bits, Bytes, Floats
+from ..core.arrays import Bits, Bytes, Floats, Values
 from ..core.control import Control
-from ..imageops.blocks import by_cell, enlarged, grown
+from ..imageops.blocks import enlarged, grown
 from ..imageops.windows import Tile, extent_of, moved, scaled, tiles
-from .even_areas import sway_of_areas
-from .grey_features import CELL, MEAN, pixel_features, summarise
-from .grey_unet import HAS_BLACK, HAS_WHITE, IS_PICTURE, SQUARE, VERDICTS, run_layout, run_strokes
-from .grids import IntegerGrids
-from .integers import GREY_WEIGHTS, ONE, Fixed, load_weights
+from .grey_features import SQUARE, features_of, squares_in
+from .grey_unet import (
+    HAS_BLACK,
+    HAS_WHITE,
+    IS_PICTURE,
+    IS_WRITING,
+    LAYOUT_WIDTHS,
+    PITCH,
+    SHEET_WIDTHS,
+    UNIT_PITCH,
+    run_layout,
+    run_stem,
+    run_strokes,
+)
+from .grids import IntegerGrids, dealt_out
+from .weights import CENTRE, ODDS, ONE, Network, shipped
 
-# In squares. The strokes' network hears nothing from further off, so tiles leave no seams.
-MARGIN, TILE_SQUARES = 5, 60**2
+# In squares. The strokes' receptive field lies within the margin, so tiles leave no seams.
+MARGIN, TILE_SQUARES = 4, 64**2
 # The strokes of a square are not read if the layout gives these log-odds that it is of one colour.
 PLAIN = 6
-SURE = 30
-# Log-odds from afar that a square has no white, past the first, add up to the second to its black.
-LEAST_SOLID, MOST_SOLID = 2, 4
-# Past these log-odds of having both colours, a square has letters or the edge of solid ink.
-LETTERED = 2
-PIXELS_A_THREAD = 2_000_000
+PIXELS_A_THREAD = 1_000_000
+# A byte of log-odds counts steps of this size from CENTRE.
+STEP = ODDS / ONE
 
 
-class GreyReader:
-    """`planes` is the lightness, and two planes of colour if the page has them."""
+class Layout(NamedTuple):
+    """By square: what the strokes' network is told, and the verdicts in fixed point."""
 
-    def __init__(self, planes: Bytes, control: Control) -> None:
-        self._planes = planes
-        self._control = control.at_most(1 + planes[0].size // PIXELS_A_THREAD)
-        # At half the size, wide bands, solids and pictures fit within what the network hears.
-        distant = self._look_over(summarise(_halved(planes)))[1]
-        self._summary = summarise(planes)
-        self._layout, close = self._look_over(self._summary)
-        distant = enlarged(distant, 2)[: close.shape[0], : close.shape[1]]
+    context: Bytes
+    verdicts: Values
 
-        # By square.
-        own_odds = close[..., IS_PICTURE]
-        self.picture_odds: Floats = np.maximum(
-            own_odds, (own_odds + 2 * distant[..., IS_PICTURE]) / 3
-        )
-        blackness = close[..., HAS_BLACK] - close[..., HAS_WHITE]
-        self._is_black = blackness > 0
-        mixed_odds = np.minimum(close[..., HAS_BLACK], close[..., HAS_WHITE])
-        self.has_strokes: Bits = mixed_odds > 0
-        self._may_have_strokes = grown(mixed_odds > -PLAIN, 1)
-        self._sway = (-distant[..., HAS_WHITE] - LEAST_SOLID).clip(0, MOST_SOLID)
-        # Faint writing can look even, but the layout is sure that it has white.
-        may_be_solid = close[..., HAS_WHITE] < LETTERED
-        self._sway += sway_of_areas(
-            self._summary[..., MEAN], blackness, mixed_odds > LETTERED, may_be_solid
-        )
+    @property
+    def picture_odds(self) -> Floats:
+        return self.verdicts[..., IS_PICTURE] * np.float32(STEP)
 
-    def _look_over(self, summary: Fixed) -> tuple[Fixed, Floats]:
-        """The layout, and the log-odds of its verdicts."""
-        whole = IntegerGrids(load_weights(GREY_WEIGHTS), self._control.kernel, is_tile=False)
-        layout, verdicts = self._control.call(lambda: run_layout(summary, whole))
-        return layout, verdicts[..., :VERDICTS] * np.float32(1 / ONE)
+    @property
+    def writing_odds(self) -> Floats:
+        return self.verdicts[..., IS_WRITING] * np.float32(STEP)
 
-    def read(self, take: Callable[[Tile, Floats], None], skipped: Bits) -> None:
-        """Hand over each tile, with its pixels' log-odds of black. In the `skipped` squares they
-        are only the layout's."""
-        height, width = self._planes.shape[1:]
-        wanted = self._may_have_strokes & ~skipped
+    @property
+    def pitch(self) -> Floats:
+        """Under writing, the log2 of the pixels from one stroke to the next."""
+        octaves: Floats = self.verdicts[..., PITCH] * np.float32(1 / ONE)
+        return octaves + np.float32(math.log2(UNIT_PITCH))
 
-        def read_tile(squares: Tile) -> None:
-            rough = np.where(self._is_black[squares], np.float32(SURE), np.float32(-SURE))
-            log_odds = enlarged(rough, SQUARE)
-            asked = wanted[squares]
-            if asked.any():
-                used = extent_of(asked)
-                found = self._strokes(moved(used, *(part.start for part in squares)))
-                found += enlarged(self._sway[squares][used], SQUARE)
-                part = log_odds[scaled(used, SQUARE)]
-                np.copyto(part, found, where=enlarged(asked[used], SQUARE))
-            tile = scaled(squares, SQUARE)
-            take(tile, log_odds[: height - tile[0].start, : width - tile[1].start])
 
-        self._control.map(read_tile, tiles(wanted.shape, TILE_SQUARES))
+def read_layout(planes: Bytes, control: Control) -> Layout:
+    return Layout(*_look_over("grey", LAYOUT_WIDTHS, planes, control))
 
-    def _strokes(self, squares: Tile) -> Floats:
+
+def read_sheet(thumbnail: Bytes, control: Control) -> Floats:
+    """For each 2x2 pixels, the log-odds that they are on the sheet."""
+    outputs = _look_over("sheet", SHEET_WIDTHS, thumbnail, control)[1]
+    height, width = (-(-side // 2) for side in thumbnail.shape[1:])
+    return dealt_out(outputs, 4)[:height, :width, 0] * np.float32(STEP)
+
+
+def read_strokes(planes: Bytes, layout: Layout, skipped: Bits, control: Control) -> Bytes:
+    """Each pixel's log-odds of black. In the `skipped` squares they are only the layout's."""
+    has_black, has_white = layout.verdicts[..., HAS_BLACK], layout.verdicts[..., HAS_WHITE]
+    wanted = grown(np.minimum(has_black, has_white) > -PLAIN / STEP, 1) & ~skipped
+    odds = enlarged((has_black > has_white) * np.uint8(255), SQUARE)
+    use = IntegerGrids(shipped("grey"), control.kernel, is_tile=True)
+
+    def read_tile(tile: Tile) -> None:
+        if not wanted[tile].any():
+            return
+        used = moved(extent_of(wanted[tile]), *(part.start for part in tile))
         rows, columns = (
             slice(max(0, part.start - MARGIN), min(part.stop + MARGIN, side))
-            for part, side in zip(squares, self._is_black.shape, strict=True)
+            for part, side in zip(used, wanted.shape, strict=True)
         )
-        cells = scaled((rows, columns), SQUARE // CELL)
-        output = run_strokes(
-            pixel_features(self._planes, self._summary, cells),
-            self._summary[cells],
-            self._layout[rows, columns],
-            IntegerGrids(load_weights(GREY_WEIGHTS), self._control.kernel, is_tile=True),
-        )
-        output = output[scaled(moved(squares, -rows.start, -columns.start), SQUARE // 2)]
-        log_odds = np.empty((2 * output.shape[0], 2 * output.shape[1]), np.float32)
-        for channel in range(4):
-            log_odds[channel // 2 :: 2, channel % 2 :: 2] = output[..., channel]
-        log_odds /= ONE
-        return log_odds
+        features = features_of(planes, (rows, columns), control.kernel)
+        output = run_strokes(*features, layout.context[rows, columns], use)
+        output = output[scaled(moved(used, -rows.start, -columns.start), SQUARE // 2)]
+        found = dealt_out(output[..., :4], 2)[..., 0].view(np.uint8) ^ np.uint8(CENTRE)
+        np.copyto(odds[scaled(used, SQUARE)], found, where=enlarged(wanted[used], SQUARE))
+
+    _threads_for(planes, control).map(read_tile, tiles(wanted.shape, TILE_SQUARES))
+    return odds[: planes.shape[1], : planes.shape[2]]
 
 
-def _halved(planes: Bytes) -> Bytes:
-    even = np.pad(planes, [(0, 0), *((0, side % 2) for side in planes.shape[1:])], "edge")
-    return np.stack(
-        [(by_cell(plane.astype(np.uint16), 2, np.add) >> 2).astype(np.uint8) for plane in even]
-    )
+def _look_over(
+    network: Network, widths: Sequence[int], planes: Bytes, control: Control
+) -> tuple[Bytes, Values]:
+    use = IntegerGrids(shipped(network), control.kernel, is_tile=False)
+    stem = np.empty((*squares_in(planes.shape), widths[0]), np.uint8)
+
+    def fill(tile: Tile) -> None:
+        stem[tile] = run_stem(*features_of(planes, tile, control.kernel), widths, use)
+
+    _threads_for(planes, control).map(fill, tiles(stem.shape, 2 * TILE_SQUARES))
+    return control.call(lambda: run_layout(stem, widths, use))
+
+
+def _threads_for(planes: Bytes, control: Control) -> Control:
+    return control.at_most(1 + planes[0].size // PIXELS_A_THREAD)

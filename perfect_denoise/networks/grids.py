@@ -1,15 +1,9 @@
-"""Fixed-point arithmetic on dense grids, for the grey network."""
-
-from functools import lru_cache
+"""Fixed-point arithmetic on dense grids."""
 
 import numpy as np
 
-from ..core.arrays import Places, bands
-from ._layer import run_layer
-from .integers import Fixed, Weights
-
-# A table lists the places of this many results at most.
-TABLE_LINES = 1 << 14
+from ..core.arrays import Values
+from .weights import CENTRE, Weights
 
 
 class IntegerGrids:
@@ -22,44 +16,49 @@ class IntegerGrids:
         self,
         name: str,
         width: int,
-        values: Fixed,
+        values: Values,
         side: int = 1,
         *,
-        onto: Fixed | None = None,
+        onto: Values | None = None,
         rectified: bool = True,
-    ) -> Fixed:
-        if side > 1:
-            edges = [(1, 1) if side == 3 else (0, extent % 2) for extent in values.shape[:2]]
-            if np.any(edges):
-                values = np.pad(values, [*edges, (0, 0)], "constant" if self._is_tile else "edge")
+        is_input: bool = False,
+    ) -> Values:
+        zero = CENTRE * is_input
+        if side == 3:
+            values = _framed(values, zero if self._is_tile else None)
+        values = _even(values) if side == 2 else np.ascontiguousarray(values)
         step = 2 if side == 2 else 1
-        rows, columns = ((extent - side) // step + 1 for extent in values.shape[:2])
-        result = np.empty((rows, columns, width), np.int16)
-        table = _table(columns, values.shape[1], side, step)
-        for band in bands(result.shape, TABLE_LINES):
-            lines = _lines(values[step * band.start : step * (band.stop - 1) + side])
-            listed = table[: (band.stop - band.start) * columns]
-            added = None if onto is None else _lines(onto[band])
-            found = run_layer(*self._layers[name], lines, listed, added, rectified, self._kernel)
-            result[band] = found.reshape(-1, columns, width)
-        return result
+        return self._layers[name].on_grid(values, side, step, onto, rectified, zero, self._kernel)
 
-    def doubled(self, values: Fixed, onto: Fixed) -> Fixed:
-        rows = values.reshape(*values.shape[:2], 2, -1)
-        for row in range(2):
-            half = onto[row::2]
-            dealt = rows[:, :, row].reshape(len(rows), -1, onto.shape[2])
-            half += dealt[: len(half), : onto.shape[1]]
-        return onto
+    def doubled(self, name: str, values: Values, onto: Values) -> Values:
+        rows, columns, _ = values.shape
+        gathered = _swapped(_even(onto).reshape(rows, 2, columns, -1)).reshape(rows, columns, -1)
+        total = self.layer(name, gathered.shape[2], values, onto=gathered)
+        return dealt_out(total, 2)[: onto.shape[0], : onto.shape[1]]
 
 
-def _lines(grid: Fixed) -> Fixed:
-    return np.ascontiguousarray(grid).reshape(-1, grid.shape[2])
+def dealt_out(grid: Values, side: int) -> Values:
+    """Each place's channels are shared among a square of places, row by row."""
+    rows, columns, _ = grid.shape
+    return _swapped(grid.reshape(rows, columns, side, -1)).reshape(side * rows, side * columns, -1)
 
 
-@lru_cache(8)
-def _table(columns: int, stride: int, side: int, step: int) -> Places:
-    """For each place in a band of results, those of its square in a grid `stride` wide."""
-    down, across = (np.arange(n, dtype=np.int32) for n in (max(1, TABLE_LINES // columns), columns))
-    square = np.add.outer(stride * np.arange(side), np.arange(side)).astype(np.int32)
-    return step * np.add.outer(stride * down, across).reshape(-1, 1) + square.reshape(-1)
+def _swapped(grid: Values) -> Values:
+    """With its two middle axes exchanged. numpy is far quicker if the last is a single item."""
+    items = grid.view(f"V{grid.shape[3]}")
+    return np.ascontiguousarray(items.swapaxes(1, 2)).view(grid.dtype)
+
+
+def _even(grid: Values) -> Values:
+    lacking = [(0, side % 2) for side in grid.shape[:2]]
+    return np.ascontiguousarray(
+        np.pad(grid, [*lacking, (0, 0)], "edge") if np.any(lacking) else grid
+    )
+
+
+def _framed(grid: Values, fill: int | None) -> Values:
+    framed = np.empty((grid.shape[0] + 2, grid.shape[1] + 2, grid.shape[2]), grid.dtype)
+    framed[1:-1, 1:-1] = grid
+    for lines in (framed, framed.swapaxes(0, 1)):
+        lines[0], lines[-1] = (lines[1], lines[-2]) if fill is None else (fill, fill)
+    return framed

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from ..core.arrays import Bytes, Floats, Places
 from ..imageops._rows import Rows
 from ..imageops.components import Components
-from .integers import rough_log2
 
 Numbers = NDArray[Any]
 
@@ -31,6 +30,12 @@ class Features(NamedTuple):
     kin: NDArray[np.int64]
     # A plane: how surely a row's mark lies under the other ink there.
     hidden: Bytes
+
+
+def rough_log2(values: Numbers) -> Numbers:
+    """Exact at powers of two and linear between, so that no library's rounding enters."""
+    fraction, exponent = np.frexp(np.asarray(values, np.float64))
+    return exponent + 2 * fraction - 2
 
 
 def features_of(components: Components) -> Features:

@@ -25,8 +25,8 @@ from ..imageops.windows import (
     with_margin,
     without_margin,
 )
-from .integers import rough_log2
 from .perceptron import InputOffset, Perceptron
+from .speck_features import rough_log2
 from .training_set import TrainingSet, mixed_examples
 
 CONTENT, DOUBTFUL, DIRT = range(3)

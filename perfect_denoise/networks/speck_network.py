@@ -12,8 +12,9 @@ from ..imageops.blocks import BLOCK, count_by_block, enlarged
 from ..imageops.windows import Tile, extent_of, ink_with_margin, moved, scaled
 from ._cells import put_cells
 from .graph import Graph
-from .integers import ONE, SPECK_WEIGHTS, IntegerArithmetic, load_weights
+from .sparse import IntegerArithmetic
 from .speck_unet import DOCUMENT, LARGE, SMALL, run_unet
+from .weights import ODDS, ONE, shipped
 
 # In blocks. The network hears little from further off.
 MARGIN = 3
@@ -21,8 +22,8 @@ MARGIN = 3
 MOST_BLOCKS, LEAST_INK, MOST_INK, INK_A_PIXEL = 4500, 60_000, 220_000, 0.028
 PIXELS_A_THREAD = 8_000_000
 # Log-odds are held in bytes, in steps of this size.
-STEP = 0.25
-SURE = 100
+STEP = ODDS / ONE
+SURE = 127
 # A document has this many cells with these log-odds of being part of one, and they make up these
 # shares of its content and of all its cells.
 DOCUMENT_CELLS, SURELY_DOCUMENT, SHARE_OF_CONTENT, SHARE_OF_ALL = 100, 4, 0.2, 0.015
@@ -41,7 +42,7 @@ class Judgement:
 
 def judge(ink: Bits, colour: bool, wanted: Bits, control: Control) -> Judgement:
     """Judge the pixels of one colour in the `wanted` blocks. Others count as surely content."""
-    arithmetic = IntegerArithmetic(load_weights(SPECK_WEIGHTS), control.kernel)
+    arithmetic = IntegerArithmetic(shipped("specks"), control.kernel)
     large, small = (np.full(ink.shape, value, np.int8) for value in (SURE, -SURE))
 
     def judge_tile(blocks: Tile) -> tuple[int, int, int]:
@@ -49,16 +50,14 @@ def judge(ink: Bits, colour: bool, wanted: Bits, control: Control) -> Judgement:
         plane = ink_with_margin(ink, (rows, columns), BLOCK * MARGIN, inverted=not colour)
         graph = Graph.of(plane, np.ones(np.floor_divide(plane.shape, BLOCK), np.bool_))
         output = run_unet(graph, arithmetic)
-        shifted = (output[:, :DOCUMENT] + int(ONE * STEP / 2)) // int(ONE * STEP)
-        steps = shifted.clip(-127, 127).astype(np.int8)
         for page, which, usual in ((large, LARGE, SURE), (small, SMALL, -SURE)):
             part = page[rows, columns]
-            put_cells(part, steps[:, which], graph.rows, graph.columns, BLOCK * MARGIN)
+            put_cells(part, output[:, which], graph.rows, graph.columns, BLOCK * MARGIN)
             if not wanted[blocks].all():
                 part[~enlarged(wanted[blocks], BLOCK)[: part.shape[0], : part.shape[1]]] = usual
         # Eight comparisons make one word.
         is_content = np.ascontiguousarray(output[:, :DOCUMENT] > 0).view(np.uint64) > 0
-        in_document = output[:, DOCUMENT] > ONE * SURELY_DOCUMENT
+        in_document = output[:, DOCUMENT] > SURELY_DOCUMENT / STEP
         return count_true(in_document), count_true(is_content), len(output)
 
     whole = slice(0, wanted.shape[0]), slice(0, wanted.shape[1])

@@ -10,10 +10,10 @@ import numpy as np
 
 from ..core.arrays import Places
 from .graph import Graph
-from .integers import Groups
+from .sparse import Groups
 
-WIDTHS = (32, 48, 64, 80, 80)
-CONVOLUTIONS_DOWN = (0, 1, 2, 2, 2)
+WIDTHS = (32, 48, 64, 16)
+CONVOLUTIONS_DOWN = (0, 1, 2, 0)
 COMPONENT_WIDTH = 64
 # The columns of the output. For each of a cell's four pixels, the log-odds against dirt that it is
 # part of a large mark, and of a small one; then the log-odds that the cell is part of a document.
@@ -74,6 +74,8 @@ def _with_context(graph: Graph, use: Arithmetic, finer: Values, depth: int) -> V
         cells = use.layer(f"across{depth}_{number}", width, cells, neighbours, onto=cells)
     if depth + 1 < len(WIDTHS):
         cells = _with_context(graph, use, cells, depth + 1)
-    cells = use.layer(f"up{depth}", 4 * narrow, cells, rectified=False)
-    finer = finer + use.take(cells.reshape(-1, narrow), slots)
+    # A child that is not there takes any line, which is then left out.
+    below = use.take(finer, children.ravel().clip(0)).reshape(-1, 4 * narrow)
+    cells = use.layer(f"up{depth}", 4 * narrow, cells, onto=below, rectified=False)
+    finer = use.take(cells.reshape(-1, narrow), slots)
     return use.layer(f"back{depth}", narrow, finer, graph.scales[depth - 1].neighbours, onto=finer)

@@ -1,6 +1,7 @@
 """The marks that cleaning took away, and how likely each is to have been meant."""
 
 import math
+from collections.abc import Sequence
 from functools import reduce
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from ..core.arrays import Bits, Floats, count_true
 from ..core.control import Control
 from ..core.result import Removal
+from ..fields.grey.guard import Doubt
 from ..imageops.components import Components
 from ..imageops.windows import Tile, places_of, tiles, with_margin
 
@@ -18,9 +20,10 @@ NEARBY = 32
 
 
 def removals(
-    observed: Bits, result: Bits, probability: Floats, control: Control
+    observed: Bits, result: Bits, probability: Floats, doubts: Sequence[Doubt], control: Control
 ) -> tuple[float, tuple[Removal, ...]]:
-    """The expected number of true marks among those removed, and the likeliest of them.
+    """The expected number of true marks among those removed, and the likeliest of them. The
+    guard's `doubts` count among them.
 
     A mark is two or more joined pixels that changed, of either colour. Those beside a kept pixel of
     their old colour are left out: there an edge has only moved. Paper that turned to ink is no
@@ -61,6 +64,7 @@ def removals(
         return found
 
     found = [pair for pairs in control.map(of_tile, tiles(observed.shape)) for pair in pairs]
+    found += [(marks, Removal(min(marks, 1.0), *place)) for marks, *place in doubts]
     listed: list[Removal] = []
     for mark in sorted((mark for _, mark in found), reverse=True):
         if len(listed) < MOST_LISTED and all(math.dist(mark[1:], m[1:]) > NEARBY for m in listed):

@@ -8,6 +8,7 @@
 #include "marginals.h"
 #include "perceptron.h"
 #include "philox.h"
+#include "tones.h"
 
 static uint64_t checksum;
 static const uint8_t never = 0;
@@ -81,22 +82,42 @@ static void run_perceptron(int kernel) {
 }
 
 static void run_layer(int kernel, int count) {
-    enum { TAPS = 9, INPUTS = 6, OUTPUTS = 2 * GROUP };
-    int16_t weights[TAPS * INPUTS * OUTPUTS], *values = malloc(2 * count * INPUTS);
-    int16_t *first = malloc(2 * count * OUTPUTS), *second = malloc(2 * count * OUTPUTS);
-    int32_t *table = malloc(4 * count * TAPS);
+    enum { TAPS = 9, INPUTS = 12, OUTPUTS = 5 * GROUP };
+    int8_t weights[TAPS * INPUTS * OUTPUTS];
+    uint8_t *values = random_bytes(3 * (count + 2) * INPUTS, 256);
+    uint8_t *first = malloc(count * OUTPUTS), *second = malloc(count * OUTPUTS);
+    int32_t *table = malloc(4 * count * TAPS), totals[OUTPUTS] = {0};
     float scale[OUTPUTS], bias[OUTPUTS];
-    for (int i = 0; i < TAPS * INPUTS * OUTPUTS; i++) weights[i] = (int)(philox(3, i, 0, 0).first % 255) - 127;
-    for (int i = 0; i < count * INPUTS; i++) values[i] = (int)(philox(4, i, 0, 0).first % (2 * LIMIT)) - LIMIT;
+    for (int i = 0; i < TAPS * INPUTS * OUTPUTS; i++) {
+        weights[i] = (int)(philox(3, i, 0, 0).first % (2 * MAX_WEIGHT + 1)) - MAX_WEIGHT;
+        totals[i / (TAPS * INPUTS * GROUP) * GROUP + i / 4 % GROUP] += weights[i];
+    }
     for (int i = 0; i < count * TAPS; i++) table[i] = (int)(philox(5, i, 0, 0).first % (count + 1)) - 1;
     for (int j = 0; j < OUTPUTS; j++) scale[j] = 0.0001f * j, bias[j] = j - 9.3f;
-    layer_run(&(Layer){1, INPUTS, OUTPUTS, 0, kernel, weights, scale, bias}, values, NULL, NULL, count, first);
-    layer_run(&(Layer){TAPS, INPUTS, OUTPUTS, 1, kernel, weights, scale, bias}, values, table, first, count, second);
-    mix(second, 2 * count * OUTPUTS);
+    Layer layer = {TAPS, INPUTS, OUTPUTS, kernel, 128, 1, 1, weights, totals, scale, bias};
+    layer_on_grid(&layer, values, count + 2, 3, 1, 1, count, NULL, first);
+    layer.zero = layer.is_signed = 0;
+    layer_on_table(&layer, values, table, count, first, second);
+    mix(first, count * OUTPUTS);
+    mix(second, count * OUTPUTS);
     free(values);
     free(first);
     free(second);
     free(table);
+}
+
+static void run_features(int kernel, int planes, size_t inner) {
+    const size_t rows = 2 * REACH + 2, columns = 2 * REACH + inner, size = 2 * inner * CHANNELS;
+    uint8_t *pixels = random_bytes(planes * CELL * CELL * rows * columns, 256);
+    uint8_t *quads = malloc(4 * size), *cells = malloc(size);
+    int16_t *work = calloc(WORK_PLANES * rows * columns, sizeof *work);
+    features_of(pixels, planes, rows, columns, work, quads, cells, kernel);
+    mix(quads, 4 * size);
+    mix(cells, size);
+    free(pixels);
+    free(quads);
+    free(cells);
+    free(work);
 }
 
 int main(void) {
@@ -113,6 +134,7 @@ int main(void) {
                     run_chains(kernel, sizes[i][0], sizes[i][1], periodic, by_strips);
         run_perceptron(kernel);
         for (int count = 1; count < 200; count += 48) run_layer(kernel, count);
+        for (int inner = 1; inner < 140; inner += 32) run_features(kernel, 1 + inner % 3 / 2 * 2, inner);
         printf("%016llx\n", (unsigned long long)checksum);
     }
     return 0;

@@ -10,7 +10,7 @@ from scipy import ndimage
 from perfect_denoise import corrupt
 from perfect_denoise.core.control import Control
 from perfect_denoise.networks import speck_network
-from perfect_denoise.networks.graph import Graph
+from perfect_denoise.networks.graph import SCALES, Graph
 from perfect_denoise.networks.speck_network import SURE, judge
 
 INK = np.random.default_rng(0).random((96, 160)) < 0.01
@@ -23,7 +23,7 @@ def numbered_cells(depth):
     return {(y, x): number for number, (y, x) in enumerate(np.argwhere(inked).tolist())}
 
 
-@pytest.mark.parametrize("depth", range(5))
+@pytest.mark.parametrize("depth", range(SCALES))
 def test_neighbours_and_children(depth):
     cells, scale = numbered_cells(depth), GRAPH.scales[depth]
     steps = list(itertools.product((-1, 0, 1), repeat=2))

@@ -4,48 +4,71 @@ import numpy as np
 import pytest
 
 from perfect_denoise.core.control import usable_kernels
-from perfect_denoise.networks.graph import Groups
-from perfect_denoise.networks.integers import ONE, IntegerArithmetic, load_weights
+from perfect_denoise.networks._layer import LARGEST_WEIGHT, Layer
+from perfect_denoise.networks.sparse import Groups, IntegerArithmetic
+from perfect_denoise.networks.weights import Weights
+
+KERNELS = range(len(usable_kernels()))
 
 
-def one_layer(folder, random, inputs, outputs):
-    matrix = random.integers(-127, 128, (inputs, outputs), np.int8)
-    scale, bias = random.uniform([[0], [-3]], [[0.002], [3]], (2, outputs)).astype(np.float32)
-    np.savez(folder / "one.npz", **{"only": matrix, "only.scale_and_bias": [scale, bias]})
-    return matrix, scale, bias, load_weights(folder / "one.npz")
+def one_layer(random, inputs, outputs):
+    matrix = random.integers(-LARGEST_WEIGHT, LARGEST_WEIGHT + 1, (inputs, outputs), np.int8)
+    scale, bias = random.uniform([[0], [-90]], [[0.002], [90]], (2, outputs)).astype(np.float32)
+    return matrix, scale, bias, Weights("one", {"only": Layer(matrix, scale, bias)})
 
 
-@pytest.mark.parametrize("count", [0, 1, 3, 95, 96, 97, 200])
-@pytest.mark.parametrize(("taps", "inputs", "outputs"), [(1, 68, 16), (4, 2, 48), (9, 80, 80)])
-def test_every_kernel_gives_the_plain_sums(tmp_path, count, taps, inputs, outputs):
-    random = np.random.default_rng([count, taps])
-    matrix, scale, bias, weights = one_layer(tmp_path, random, taps * inputs, outputs)
-    values = random.integers(-16383, 16384, (count, inputs), np.int16)
-    onto = random.integers(-16383, 16384, (count, outputs), np.int16) if taps == 9 else None
+def any_bytes(random, shape, kind):
+    return random.integers(0, 256, shape, np.uint8).view(kind)
+
+
+@pytest.mark.parametrize("count", [0, 1, 3, 7, 8, 9, 200])
+@pytest.mark.parametrize("kinds", ["BBB", "bbB", "BBb", "bbb"])
+@pytest.mark.parametrize(
+    ("taps", "inputs", "outputs"), [(1, 68, 16), (4, 4, 48), (3, 8, 64), (9, 80, 80)]
+)
+def test_every_kernel_gives_the_plain_sums(count, kinds, taps, inputs, outputs):
+    random, (of_values, of_onto, of_result) = np.random.default_rng([count, taps]), kinds
+    matrix, scale, bias, weights = one_layer(random, taps * inputs, outputs)
+    values = any_bytes(random, (count, inputs), of_values)
+    onto = any_bytes(random, (count, outputs), of_onto) if taps != 4 else None
     table = random.integers(-1, max(count, 1), (count, taps), np.int32) if taps > 1 else None
     lines = values if table is None else np.pad(values, [(0, 1), (0, 0)])[table]
     sums = lines.reshape(count, taps * inputs).astype(np.int64) @ matrix
-    exact = sums * scale.astype(float) + ONE * bias + (0 if onto is None else onto)
+    exact = sums * scale.astype(float) + bias + (0 if onto is None else onto)
     results = [
         IntegerArithmetic(weights, kernel).layer(
-            "only", outputs, values, table, onto=onto, rectified=taps > 1
+            "only", outputs, values, table, onto=onto, rectified=of_result == "B"
         )
-        for kernel in range(len(usable_kernels()))
+        for kernel in KERNELS
     ]
-    assert (abs(results[0] - exact.clip(0 if taps > 1 else -16383, 16383)) < 0.52).all()
+    limits = np.iinfo(of_result)
+    assert (abs(results[0] - exact.clip(limits.min, limits.max)) < 0.501).all()
     assert all((result == results[0]).all() for result in results)
 
 
-def test_a_table_that_points_past_the_values_is_refused(tmp_path):
-    *_, weights = one_layer(tmp_path, np.random.default_rng(0), 8, 16)
-    values, table = np.zeros((3, 2), np.int16), np.full((1, 4), 3, np.int32)
-    with pytest.raises(ValueError, match="sizes"):
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_largest_products_do_not_saturate(kernel, sign):
+    matrix, scale = np.full((64, 16), sign * LARGEST_WEIGHT, np.int8), sign / (64 * LARGEST_WEIGHT)
+    layer = Layer(matrix, np.full(16, scale, np.float32), np.full(16, -5, np.float32))
+    values = np.full((1, 1, 64), 255, np.uint8)
+    assert (layer.on_grid(values, 1, 1, None, True, 0, kernel) == 250).all()
+
+
+def test_a_weight_that_avx2_would_overflow_is_refused():
+    with pytest.raises(ValueError, match="too large"):
+        Layer(np.full((4, 16), LARGEST_WEIGHT + 1, np.int8), *np.ones((2, 16), np.float32))
+
+
+def test_a_table_that_points_past_the_values_is_refused():
+    *_, weights = one_layer(np.random.default_rng(0), 16, 16)
+    values, table = np.zeros((3, 4), np.uint8), np.full((1, 4), 3, np.int32)
+    with pytest.raises(ValueError, match="not there"):
         IntegerArithmetic(weights, 0).layer("only", 16, values, table)
 
 
-def test_means_of_groups(tmp_path):
+def test_means_of_groups():
     random = np.random.default_rng(0)
-    *_, weights = one_layer(tmp_path, random, 2, 16)
-    values, keys = random.integers(0, 16384, (500, 5), np.int16), random.integers(7, size=500)
-    means = IntegerArithmetic(weights, 0).mean(values, Groups.of(keys))
-    assert (means == [values[keys == key].mean(0).astype(int) for key in range(7)]).all()
+    values, keys = any_bytes(random, (500, 5), "B"), random.integers(7, size=500)
+    means = IntegerArithmetic(Weights("none", {}), 0).mean(values, Groups.of(keys))
+    assert (abs(means - [values[keys == key].mean(0) for key in range(7)]) <= 0.5).all()

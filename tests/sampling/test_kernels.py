@@ -156,8 +156,9 @@ def test_the_c_code_is_clean_under_sanitizers(sanitized_checksums):
     reason="needs an Arm cross-compiler and qemu",
 )
 @pytest.mark.slow
-def test_arm_computes_the_same(tmp_path, sanitized_checksums):
+@pytest.mark.parametrize("level", ["armv8-a", "armv8.2-a+dotprod"])
+def test_arm_computes_the_same(tmp_path, sanitized_checksums, level):
     on_arm = build_and_run_harness(
-        tmp_path, "aarch64-linux-gnu-gcc", ["-O2", "-static"], ["qemu-aarch64"]
+        tmp_path, "aarch64-linux-gnu-gcc", ["-O2", "-static", f"-march={level}"], ["qemu-aarch64"]
     )
     assert on_arm == sanitized_checksums[:1]

@@ -6,12 +6,13 @@ import torch
 from torch.nn import functional
 
 from perfect_denoise.networks.graph import Graph
-from perfect_denoise.networks.integers import ONE, SPECK_WEIGHTS, IntegerArithmetic, load_weights
+from perfect_denoise.networks.sparse import IntegerArithmetic
 from perfect_denoise.networks.speck_unet import run_unet
+from perfect_denoise.networks.weights import ONE, load_weights, shipped
 from training.canvas import Canvas
 from training.chance import Chance
 from training.parameters import Parameters
-from training.specks.course import COURSE, loss_of
+from training.specks.course import course, loss_of
 from training.specks.dirt import draw_dirt
 from training.specks.examples import example_of
 from training.specks.floats import FloatArithmetic
@@ -20,7 +21,9 @@ from training.train import train
 
 
 def fresh(seed, steps, threads):
-    train(COURSE, network := Parameters(), seed, steps, 0.004, threads, lambda: None)
+    train(
+        course([])._replace(rate=0.004), network := Parameters(), seed, steps, threads, lambda: None
+    )
     return network
 
 
@@ -79,7 +82,7 @@ def test_a_seed_gives_the_same_weights_on_any_number_of_threads():
 def test_the_package_computes_what_was_trained(tmp_path, trained, unseen):
     trained.export(tmp_path / "tiny.npz")
     weights, graph = load_weights(tmp_path / "tiny.npz"), unseen[0].graph
-    assert weights.layers.keys() == load_weights(SPECK_WEIGHTS).layers.keys()
+    assert weights.layers.keys() == shipped("specks").layers.keys()
     expected = run_unet(graph, FloatArithmetic(trained)).detach().numpy()
     found = run_unet(graph, IntegerArithmetic(weights, 0)) / ONE
     assert abs(found - expected).mean() < 0.02 * abs(expected).mean()
@@ -90,3 +93,6 @@ def test_training_can_go_on_from_exported_weights(tmp_path, trained, unseen):
     (restored := Parameters()).restore(tmp_path / "tiny.npz")
     before, after = (loss_of(net, unseen[0]) for net in (trained, restored))
     assert after.item() == pytest.approx(before.item(), rel=0.03)
+    assert restored.steps == 60
+    train(course([]), restored, 1, 62, 1, lambda: None)
+    assert restored.steps == 62

@@ -103,13 +103,3 @@ def folds(sheet: Sheet) -> None:
         sheet.tones *= (
             1 - depth * chance.between(-0.4, 1) * crease - chance.between(-0.08, 0.18) * side
         )
-
-
-def ruling(sheet: Sheet) -> None:
-    """The pale guide lines of a writing pad."""
-    chance = sheet.chance
-    away = sheet.slope(np.pi / 2 + chance.normal(0.01)) % (sheet.size * chance.between(1.2, 2.5))
-    line = (1 - abs(away - 4) / chance.scale(0.9, 3)).clip(0)
-    line *= (1 + chance.between(0, 0.4) * sheet.noise(chance.scale(5, 60))).clip(0)
-    depth = min(0.15, sheet.faintest * chance.between(0.12, 0.45))
-    sheet.dye(line, colour(0.58, chance.between(0, depth), 1 - depth))

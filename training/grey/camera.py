@@ -4,29 +4,19 @@ import cv2
 import numpy as np
 
 from ..chance import Plane, blur
-from .sheet import Sheet, any_colour, colour, lightness
+from .desks import desk
+from .sheet import Sheet, colour, lightness
 
 
 def surround(sheet: Sheet) -> bool:
     """A desk, a scanner's lid, or the fill left by deskewing. It counts as paper. Gives whether
-    it is so dark that only the edge of the file tells it from solid ink."""
-    chance, tilt = sheet.chance, sheet.chance.normal(sheet.chance.pick([0.01, 0.04, 0.1]))
+    only the edge of the file tells it from solid ink or a picture."""
+    chance, tilt = sheet.chance, sheet.chance.normal(sheet.chance.pick([0.01, 0.04, 0.25]))
     dark, white = colour(0.1, chance.between(0, 0.3), chance.scale(0.02, 0.3)), colour(0, 0, 1)
-    wood = colour(chance.between(0.04, 0.11), chance.between(0.3, 0.7), chance.between(0.3, 0.7))
-    tint = chance.pick(
-        [
-            dark,
-            dark,
-            dark,
-            sheet.paper * chance.between(0.4, 0.8),
-            white,
-            white,
-            any_colour(chance, 0.2) * 0.8,
-            wood,
-        ]
-    )
-    is_dark = lightness(tint) < 0.22
-    beyond, width = np.full(sheet.shape, -1e3, np.float32), chance.scale(8, 200)
+    tint = chance.pick([dark, dark, sheet.paper * chance.between(0.4, 0.8), white])
+    is_desk = chance.of(0.5)
+    is_dark = is_desk or lightness(tint) < 0.22
+    beyond, width = np.full(sheet.shape, -1e3, np.float32), chance.scale(8, 220)
     worn = chance.pick([1, chance.scale(10, 100)])
     for side in chance.rng.permutation(4)[: chance.pick([1, 1, 2, 3, 4])].tolist():
         inset = sheet.shape[1 - side % 2] / 2 - width * chance.between(0.4, 1.6)
@@ -37,7 +27,7 @@ def surround(sheet: Sheet) -> bool:
     margin = chance.scale(6, 90)
     edge = (beyond + margin).clip(0, 1)
     sheet.paint(edge, sheet.paper)
-    for plane in (sheet.black, sheet.picture, sheet.free):
+    for plane in (sheet.black, sheet.picture, sheet.free, sheet.rare):
         plane &= edge < 0.5
     if tint is not white and chance.of(0.6):
         # Handled edges are grimy, and a book shows the leaves below.
@@ -46,7 +36,9 @@ def surround(sheet: Sheet) -> bool:
         sheet.dye(
             (grime * (1 + leaves)).clip(0, 1.5), colour(0.09, 0.2, chance.between(0.45, 0.95))
         )
-    if tint is not white:
+    if is_desk:
+        tint = desk(chance, sheet.shape, chance.scale(1.5, 6))
+    elif tint is not white:
         across, down = (chance.pick([1, chance.scale(1, 40)]) for _ in range(2))
         if chance.of(0.3):
             tint = tint * (
@@ -80,11 +72,25 @@ def shadow(sheet: Sheet) -> None:
     sheet.faintest *= 1 - depth
 
 
+def glare(sheet: Sheet) -> None:
+    """A lamp's reflection, which lightens ink and paper alike."""
+    chance = sheet.chance
+    down, across = (
+        np.exp(-np.square((np.arange(side) - chance.between(0, side)) / chance.scale(50, 400)))
+        for side in sheet.shape
+    )
+    strength = chance.between(0.15, 0.6)
+    sheet.paint(np.outer(strength * down, across).astype(np.float32), colour(0, 0, 1))
+    sheet.faintest *= 1 - 0.7 * strength
+
+
 def light(sheet: Sheet) -> None:
     chance = sheet.chance
-    level, uneven = chance.between(0.55, 1), chance.scale(0.02, 0.2)
+    level, uneven = 1 - 0.55 * chance.between(0, 1) ** 1.5, chance.scale(0.02, 0.2)
     lit = (1 + uneven * sheet.noise(chance.scale(120, 400))).clip(0.4, 1.15)
-    sheet.tones *= lit * colour(chance.pick([0.1, 0.6]), chance.between(0, 0.2), level)
+    cast = chance.pick([0.1, 0.6]), chance.between(0, 0.25)
+    cast = (chance.between(0, 1), chance.between(0, 0.55)) if chance.of(0.2) else cast
+    sheet.tones *= lit * colour(*cast, level)
     sheet.faintest *= level * (1 - uneven)
 
 
@@ -96,31 +102,39 @@ def deskewed(sheet: Sheet, image: Plane) -> Plane:
     kept = kept if sheet.chance.of(0.7) else kept.round()
     for plane in (sheet.black, sheet.picture, sheet.free):
         plane &= kept > 0.5
-    return (255 - (255 - image) * kept[..., None]).astype(np.uint8)
+    return (255 - (255 - image) * shrunk(kept, sheet.coarseness)[..., None]).astype(np.uint8)
+
+
+def shrunk(plane: Plane, factor: int) -> Plane:
+    if factor == 1:
+        return plane
+    size = plane.shape[1] // factor, plane.shape[0] // factor
+    return cv2.resize(plane, size, interpolation=cv2.INTER_AREA)
 
 
 def captured(sheet: Sheet, *, is_rendered: bool) -> Plane:
     """Rows by columns by red, green and blue bytes."""
-    chance, planes = sheet.chance, list(sheet.tones)
+    chance, planes = sheet.chance, [shrunk(plane, sheet.coarseness) for plane in sheet.tones]
+    size, shape = sheet.size / sheet.coarseness, planes[0].shape
     if not is_rendered:
         stretch = chance.pick([1, 1, chance.scale(0.7, 1.4)])
-        planes = [
-            blur(plane, sheet.softness * stretch, sheet.softness / stretch) for plane in planes
-        ]
-        if chance.of(0.2):
-            amount, reach = chance.between(0.3, 1.2), chance.between(1, 2.5)
+        spread = sheet.softness / sheet.coarseness
+        planes = [blur(plane, spread * stretch, spread / stretch) for plane in planes]
+        if chance.of(0.25):
+            amount, reach = chance.between(0.3, 1.2), chance.scale(0.7, 2.5)
             planes = [cv2.addWeighted(p, 1 + amount, blur(p, reach), -amount, 0) for p in planes]
         if chance.of(0.08):
             planes[0] = cv2.addWeighted(
                 planes[0], 0.5, np.roll(planes[0], 1, chance.whole(0, 1)), 0.5, 0
             )
-        noise = min(chance.scale(0.002, 0.05), sheet.faintest * chance.between(0.05, 0.22))
-        if chance.of(0.05) and sheet.size > 25:
+        most = sheet.faintest * chance.between(0.05, 0.22) * min(1, size / 22)
+        noise = min(chance.scale(0.002, 0.05), most)
+        if chance.of(0.05) and size > 25:
             noise = min(0.2, sheet.faintest * chance.between(0.2, 0.6))
-        shared = noise * sheet.noise(chance.pick([0.3, 0.3, chance.between(0.4, 0.9)]))
+        shared = noise * chance.noise(shape, chance.pick([0.3, 0.3, chance.scale(0.4, 1.3)]))
         planes = [plane + shared for plane in planes]
         if chance.of(0.4):
-            blotches = noise * chance.between(0.3, 1) * sheet.noise(chance.scale(0.5, 4))
+            blotches = noise * chance.between(0.3, 1) * chance.noise(shape, chance.scale(0.5, 4))
             planes = [planes[0] + blotches, planes[1], planes[2] + blotches[::-1]]
     # Scanners often push the paper to pure white.
     gain = 1 / sheet.paper.max() + chance.between(-0.02, 0.2) * sheet.faintest
@@ -130,8 +144,15 @@ def captured(sheet: Sheet, *, is_rendered: bool) -> Plane:
     )
     for _ in range(chance.whole(1, 40) if not is_rendered and chance.of(0.04) else 0):
         image[chance.whole(0, len(image) - 1), chance.whole(0, image.shape[1] - 1)] = 255
-    if chance.of(0.25 if is_rendered else 0.7):
-        quality = chance.whole(25 if sheet.faintest > 0.3 and sheet.size > 18 else 60, 96)
-        packed = cv2.imencode(".jpg", image[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
-        image = np.asarray(cv2.imdecode(packed, cv2.IMREAD_COLOR))[..., ::-1]
+    if chance.of(0.25 if is_rendered else 0.75):
+        image = compressed(
+            image, chance.whole(30 if sheet.faintest > 0.3 and size > 16 else 65, 96)
+        )
     return image
+
+
+def compressed(rgb: Plane, quality: int) -> Plane:
+    packed = cv2.imencode(
+        ".jpg", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, quality]
+    )[1]
+    return np.asarray(cv2.imdecode(packed, cv2.IMREAD_COLOR_RGB))

@@ -1,7 +1,8 @@
 """What the grey network trains on, and what that minimises."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import partial
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -9,106 +10,113 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from perfect_denoise.core.tones import colour_planes
-from perfect_denoise.networks.grey_features import CELL, EDGE_DISTANCE, pixel_features, summarise
-from perfect_denoise.networks.grey_unet import SQUARE, VERDICTS, run_layout, run_strokes
-from perfect_denoise.networks.integers import ONE
+from perfect_denoise.core.control import chosen_kernel
+from perfect_denoise.networks.grey_features import EDGE, Features, features_of, squares_in
+from perfect_denoise.networks.grey_unet import (
+    HAS_BLACK,
+    HAS_WHITE,
+    LAYOUT_WIDTHS,
+    PITCH,
+    run_layout,
+    run_stem,
+    run_strokes,
+)
+from perfect_denoise.networks.weights import CENTRE, ODDS
 
-from ..chance import Chance, Plane, blur
+from ..chance import Chance, Plane
+from ..grids import FloatGrids, inputs_of
 from ..parameters import Parameters
 from ..train import Course
-from .floats import FloatGrids
-from .pages import Page, draw_page
+from .lessons import UNIT, Lesson, Verdicts, lesson_of
+from .pages import draw_page
+from .scans import scanned_page
 
 # The layout is learned from the whole page, and the strokes from a few windows on it.
-WINDOWS, WINDOW = 5, 12
+WINDOWS, WINDOW = 10, 12
+REAL_SHARE = 0.36
+# How often an enlarged page is also shown as it was.
+ORIGINAL_SHARE = 0.4
+surprise = functional.binary_cross_entropy_with_logits
 
 
-class Lesson(NamedTuple):
-    planes: Plane
-    summary: Plane
-    black: Plane
-    weights: Plane
-    # By square: the truth of each verdict, its weight, and how much a window there is wanted.
-    verdicts: Plane
-    verdict_weights: Plane
-    interest: Plane
+def draw_lesson(scans: Sequence[Path], chance: Chance) -> Lesson:
+    is_real = scans and chance.of(REAL_SHARE)
+    return lesson_of(scanned_page(scans, chance) if is_real else draw_page(chance), chance)
 
 
-def draw_lesson(chance: Chance) -> Lesson:
-    page = draw_page(chance)
-    planes = colour_planes(page.rgb)
-    # Many scans are grey, but not if colour is all that tells the letters from their ground.
-    planes = planes[:1].copy() if chance.of(0.3) and _is_legible(planes[0], page) else planes
-    summary = summarise(planes)
-    if not page.is_whole:
-        summary[..., EDGE_DISTANCE] = 0
-    black, picture, free = (_by_square(plane) for plane in (page.black, page.picture, page.free))
-    is_mixed = (black > 0) & (black < 1)
-    detail = _by_square(abs(planes[0] - blur(planes[0].astype(np.float32), 3)))
-    interest = 0.12 + is_mixed + 3 * (_by_square(page.rare) > 0) + (detail / 5).clip(0, 1)
-    interest *= 1 - 0.9 * free
-    # A thin stroke has few pixels, and losing it costs as much as losing a thick one.
-    nearby = cv2.blur(page.black.astype(np.float32), (7, 7))
-    weights = np.where(page.free, 1, 10 + 16 * (abs(page.black - nearby) - 0.45).clip(0))
-    weights[page.rare] *= 2.5
-    verdicts = np.stack([picture > 0.1, black > 0, black < 1], -1)
-    # Writing that is taken for part of a picture is blurred by the dots.
-    is_label = (picture <= 0.1) & is_mixed & (blur(picture, 3) > 0.1)
-    costs = np.stack([1.5 + 6 * is_label, *[0.7 - 0.6 * free] * 2], -1, dtype=np.float32)
-    return Lesson(planes, summary, page.black, weights.astype(np.uint8), verdicts, costs, interest)
+def whole_features(planes: Plane) -> Features:
+    rows, columns = squares_in(planes.shape)
+    return features_of(planes, (slice(0, rows), slice(0, columns)), chosen_kernel())
 
 
-def _by_square(plane: Plane) -> Plane:
-    scale = 1 / SQUARE
-    return cv2.resize(plane.astype(np.float32), None, None, scale, scale, cv2.INTER_AREA)
+def layout_of(
+    parameters: Parameters, features: Features, widths: Sequence[int]
+) -> tuple[Tensor, Tensor]:
+    whole = FloatGrids(parameters, is_tile=False)
+    stem = run_stem(inputs_of([features.quads]), inputs_of([features.cells]), widths, whole)
+    layout, outputs = run_layout(stem, widths, whole)
+    return layout[0], outputs[0].float()
 
 
-def _is_legible(grey: Plane, page: Page) -> bool:
-    """Whether the rare content shows in the lightness."""
-    steps = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((9, 9), np.uint8))[page.rare]
-    return not len(steps) or float(np.median(steps)) > 30
+def _retoned(planes: Plane, chance: Chance) -> Plane:
+    """A lesson is used several times, each with another curve of tones."""
+    curve = (
+        255
+        * chance.between(0.8, 1.0) ** chance.of(0.4)
+        * np.linspace(0, 1, 256) ** chance.scale(0.8, 1.25)
+    )
+    retoned = planes.copy()
+    cv2.LUT(planes[0], np.rint(curve).astype(np.uint8), retoned[0])
+    return retoned
 
 
-def _floats(arrays: Sequence[Plane], unit: float = 1) -> Tensor:
-    return torch.from_numpy(np.stack(arrays, dtype=np.float32)).div_(unit)
+def _errors(outputs: Tensor, verdicts: Verdicts) -> Tensor:
+    truth, weights = map(torch.from_numpy, verdicts)
+    of_odds = surprise(ODDS * outputs[..., :PITCH], truth[..., :PITCH], reduction="none")
+    of_pitch = functional.smooth_l1_loss(
+        outputs[..., PITCH], truth[..., PITCH], reduction="none", beta=0.3
+    )
+    return torch.cat([of_odds, of_pitch[..., None]], -1) * weights
 
 
 def loss_of(parameters: Parameters, chance: Chance, lessons: Sequence[Lesson]) -> Tensor:
     lesson = chance.pick(lessons)
-    whole = FloatGrids(parameters, is_tile=False)
-    layout, verdicts = run_layout(_floats([lesson.summary], ONE), whole)
-    rows, columns = lesson.verdicts.shape[:2]
-    surprise = functional.binary_cross_entropy_with_logits
-    of_layout = surprise(
-        verdicts[0, ..., :VERDICTS], _floats([lesson.verdicts])[0], reduction="none"
-    )
+    features = whole_features(_retoned(lesson.planes, chance))
+    if not lesson.is_whole:
+        features.cells[..., EDGE] = CENTRE
+    layout, outputs = layout_of(parameters, features, LAYOUT_WIDTHS)
+    errors = _errors(outputs, lesson.verdicts)
     # Most windows would teach nothing new, so more go where the layout is wrong.
-    wrongness = of_layout.detach().numpy()[..., 1:].sum(2).clip(0, 1)
+    wrongness = errors.detach().numpy()[..., [HAS_BLACK, HAS_WHITE]].sum(2).clip(0, 1)
     interest = (lesson.interest * (1 + 8 * wrongness)).cumsum()
     centres = interest.searchsorted(chance.rng.random(WINDOWS) * interest[-1])
-    corners = np.stack(np.divmod(centres, columns), 1) - WINDOW // 2
-    corners = corners.clip(0, (rows - WINDOW, columns - WINDOW)).tolist()
+    corners = np.stack(np.divmod(centres, wrongness.shape[1]), 1) - WINDOW // 2
+    corners = corners.clip(0, np.subtract(wrongness.shape, WINDOW))
 
-    def windows(scale: int) -> list[tuple[slice, slice]]:
-        return [
-            (slice(scale * y, scale * (y + WINDOW)), slice(scale * x, scale * (x + WINDOW)))
-            for y, x in corners
-        ]
+    def windows(plane: Plane) -> list[Plane]:
+        scale = len(plane) // len(wrongness)
+        return [plane[y : y + scale * WINDOW, x : x + scale * WINDOW] for y, x in scale * corners]
 
-    cells, tiles = windows(SQUARE // CELL), FloatGrids(parameters, is_tile=True)
+    places = torch.from_numpy(np.stack(windows(np.arange(wrongness.size).reshape(wrongness.shape))))
+    told = layout.flatten(0, 1).float().index_select(0, places.view(-1)).to(layout.dtype)
     output = run_strokes(
-        _floats([pixel_features(lesson.planes, lesson.summary, window) for window in cells], ONE),
-        _floats([lesson.summary[window] for window in cells], ONE),
-        torch.stack([layout[0][window] for window in windows(1)]),
-        tiles,
+        inputs_of(windows(features.quads)),
+        inputs_of(windows(features.cells)),
+        told.view(*places.shape, -1),
+        FloatGrids(parameters, is_tile=True),
     )
-    odds = functional.pixel_shuffle(output[..., :4].permute(0, 3, 1, 2), 2)[:, 0]
+    odds = ODDS * functional.pixel_shuffle(output[..., :4].float().permute(0, 3, 1, 2), 2)[:, 0]
     black, weights = (
-        _floats([p[w] for w in windows(SQUARE)]) for p in (lesson.black, lesson.weights)
+        torch.from_numpy(np.stack(windows(plane), dtype=np.float32))
+        for plane in (lesson.black, lesson.weights)
     )
-    costs = of_layout * torch.from_numpy(lesson.verdict_weights)
-    return surprise(odds, black, weights / 10) + costs.mean()
+    loss = surprise(odds, black, weights / UNIT) + errors.mean((0, 1)).sum() / 2
+    if lesson.original and chance.of(ORIGINAL_SHARE):
+        planes, verdicts = lesson.original
+        outputs = layout_of(parameters, whole_features(planes), LAYOUT_WIDTHS)[1]
+        loss = loss + _errors(outputs, verdicts).mean((0, 1)).sum() / 2
+    return loss
 
 
-COURSE = Course({draw_lesson: 2}, 8, loss_of)
+def course(scans: Sequence[Path]) -> Course:
+    return Course({partial(draw_lesson, scans): 1}, 6, loss_of, rate=0.0022, pool=3000)

@@ -8,13 +8,19 @@ import numpy as np
 from .. import artwork
 from ..chance import Chance, Plane
 from ..lettering import labels, prose
-from . import ageing, camera, panels, printing
+from . import ageing, camera, maps, panels, printing, stationery
 from .sheet import Sheet, any_colour, colour, lightness
-from .writing import HISTORIC, MODERN, Shape, till_roll, written
+from .writing import HISTORIC, MODERN, Shape, manuscript, printed_hand, script, till_roll, written
+
+Kind = Callable[[Chance, Shape], Sheet]
 
 
 class Page(NamedTuple):
+    # As in its file. The other planes have `coarseness` times as many pixels each way.
     rgb: Plane
+    coarseness: int
+    # The height of ordinary type.
+    size: float
     black: Plane
     picture: Plane
     free: Plane
@@ -23,35 +29,81 @@ class Page(NamedTuple):
     is_whole: bool
 
 
+def any_kind(chance: Chance) -> Kind:
+    kinds: dict[Kind, float] = {
+        _office: 30,
+        _historic: 17,
+        _receipt: 6,
+        _rendered: 6,
+        _blank: 5,
+        _dark: 3,
+    }
+    kinds |= {_stamped: 4, _watermarked: 3, _coloured: 3.5, _shapes: 2, _notebook: 11, _form: 4}
+    return chance.weighted(kinds | {_answers: 4, _map: 4.5, _panelled: 3})
+
+
 def draw_page(chance: Chance) -> Page:
-    shape = 8 * chance.whole(44, 104), 8 * chance.whole(48, 112)
-    kinds = {_office: 34, _historic: 28, _receipt: 6, _rendered: 9, _blank: 7, _dark: 3.5}
-    kind = chance.weighted(kinds | {_stamped: 7, _coloured: 9, _shapes: 3.5})
-    sheet = kind(chance, shape)
+    kind = any_kind(chance)
+    sheet = kind(chance, any_shape(chance, 1.4 if kind is _panelled else 1))
     is_rendered = not sheet.softness
-    has_surround = kind in (_office, _historic, _receipt, _blank) and chance.of(0.2)
+    has_surround = kind in (_office, _historic, _receipt, _blank, _notebook) and chance.of(0.22)
     is_whole = (has_surround and camera.surround(sheet)) or kind is _shapes or chance.of(0.5)
     if not is_rendered:
-        _perhaps(sheet, {camera.shadow: 0.14, camera.light: 0.35})
+        glare = 0.5 if kind in (_panelled, _dark) else 0.06
+        perhaps(sheet, {camera.shadow: 0.15, camera.light: 0.4, camera.glare: glare})
+    sheet.coarseness = any_coarseness(chance, sheet.size)
     rgb = camera.captured(sheet, is_rendered=is_rendered)
-    if chance.of({_blank: 0.4, _office: 0.06, _historic: 0.04, _receipt: 0.06}.get(kind, 0)):
+    deskewed: dict[Kind, float] = {_blank: 0.4, _office: 0.06, _historic: 0.04, _receipt: 0.06}
+    if chance.of(deskewed.get(kind, 0)):
         rgb, is_whole = camera.deskewed(sheet, rgb), True
-    turns = chance.weighted({0: 92, 1: 3, 2: 2, 3: 3})
+    return page_of(sheet, rgb, is_whole=is_whole)
+
+
+def page_of(sheet: Sheet, rgb: Plane, *, is_whole: bool) -> Page:
+    turns = sheet.chance.weighted({0: 88, 1: 5, 2: 2, 3: 5})
     rgb, black, picture, free, rare = (
         np.ascontiguousarray(np.rot90(plane, turns))
         for plane in (rgb, sheet.black, sheet.picture, sheet.free, sheet.rare)
     )
-    return Page(rgb, black, picture, free, rare, is_whole)
+    return Page(rgb, sheet.coarseness, sheet.size, black, picture, free, rare, is_whole)
 
 
-def _perhaps(sheet: Sheet, steps: dict[Callable[[Sheet], None], float]) -> None:
+def any_shape(chance: Chance, zoom: float = 1) -> Shape:
+    """There are few, since PyTorch prepares each layer for each shape."""
+    height, width = chance.pick([(4, 6), (6, 4), (5, 7), (7, 5), (6, 6), (6, 8), (8, 7), (4, 9)])
+    return 96 * round(zoom * height), 96 * round(zoom * width)
+
+
+def any_coarseness(chance: Chance, size: float) -> int:
+    """Type that the package would enlarge, now and then with some that is a little larger."""
+    fitting = [k for k, (least, most) in {2: (17, 46), 3: (17, 36)}.items() if least < size < most]
+    return chance.pick([2, *fitting]) if fitting and chance.of(0.45) else 1
+
+
+def any_size(chance: Chance) -> float:
+    """Mostly what the package brings writing to. The rest teaches it to measure other sizes."""
+    return (
+        chance.scale(18, 64)
+        if chance.of(0.8)
+        else chance.pick([chance.scale(10, 18), chance.scale(64, 220)])
+    )
+
+
+def perhaps(sheet: Sheet, steps: dict[Callable[[Sheet], None], float]) -> None:
     for step, share in steps.items():
         if sheet.chance.of(share):
             step(sheet)
 
 
 def _softness(chance: Chance, size: float) -> float:
+    if chance.of(0.22):
+        return max(0.4, size * chance.between(0.03, 0.065))
     return max(0.3, chance.scale(0.4, 1.35) * (max(size, 18) / 36) ** 0.65)
+
+
+def _new_sheet(chance: Chance, shape: Shape) -> Sheet:
+    size = any_size(chance)
+    return Sheet(chance, shape, size, _paper(chance), _softness(chance, size))
 
 
 def _paper(chance: Chance) -> Plane:
@@ -70,22 +122,21 @@ def _with_margins(sheet: Sheet, cover: Plane) -> Plane:
 
 
 def _office(chance: Chance, shape: Shape) -> Sheet:
-    size = chance.scale(11, 110) if chance.of(0.55) else chance.scale(22, 50)
-    sheet = Sheet(chance, shape, size, _paper(chance), _softness(chance, size))
+    size = (sheet := _new_sheet(chance, shape)).size
     tilt, ink = chance.normal(chance.pick([0.01, 0.5, 3])), printing.any_ink(chance)
     cover = written(chance, chance.weighted(MODERN), size, shape, tilt)
-    printing.write(
-        sheet, _with_margins(sheet, cover), ink, chance.pick([0, 0.3, chance.between(0, 1)])
-    )
-    if chance.of(0.22):
-        printing.show_through(sheet, cover, ink, 0.38)
-    _perhaps(sheet, {printing.stamp: 0.25, printing.annotate: 0.2})
+    cover = printing.photocopied(sheet, cover) if chance.of(0.12) and size > 20 else cover
+    wear = chance.pick([0, 0.3, chance.between(0, 1)])
+    palest = printing.write(sheet, _with_margins(sheet, cover), ink, wear)
+    if chance.of(0.3):
+        printing.show_through(sheet, cover, ink, 0.4 * palest)
+    perhaps(sheet, {printing.stamp: 0.15, printing.annotate: 0.2})
     if sheet.faintest > 0.35:
-        _perhaps(sheet, {printing.highlight: 0.4, printing.soil: 0.05, ageing.grit: 0.04})
+        perhaps(sheet, {printing.highlight: 0.4, printing.soil: 0.05, ageing.grit: 0.04})
     _with_panels(sheet, ink)
-    if chance.of(0.2) and size > 14:
-        sheet.tilt(chance.normal(3))
-    _perhaps(sheet, {ageing.stains: 0.12, ageing.folds: 0.15, ageing.flecks: 0.08})
+    if chance.of(0.25) and size > 14:
+        sheet.tilt(chance.normal(chance.pick([3, 3, 20])))
+    perhaps(sheet, {ageing.stains: 0.12, ageing.folds: 0.15, ageing.flecks: 0.08})
     if chance.of(0.5):
         ageing.grain(sheet, 0.07)
     return sheet
@@ -94,16 +145,83 @@ def _office(chance: Chance, shape: Shape) -> Sheet:
 def _with_panels(sheet: Sheet, ink: Plane) -> None:
     if sheet.chance.of(0.12):
         panels.solids(sheet, ink)
-    _perhaps(sheet, {panels.picture: 0.3, panels.chart: 0.15, panels.bands: 0.38})
+    perhaps(sheet, {panels.picture: 0.36, panels.chart: 0.14, panels.bands: 0.36})
 
 
-def _stamped(chance: Chance, shape: Shape) -> Sheet:
-    """Close black print, under stamps or partly blacked out."""
+def _close_print(chance: Chance, shape: Shape) -> Sheet:
     size = chance.scale(18, 55)
     sheet = Sheet(chance, shape, size, _paper(chance), _softness(chance, size))
     ink = colour(0, 0, chance.between(0.03, 0.25))
     sheet.dye(cover := written(chance, prose, size, shape, chance.normal(0.5)), ink)
     sheet.black = sheet.strokes_of(cover)
+    return sheet
+
+
+def _watermarked(chance: Chance, shape: Shape) -> Sheet:
+    stationery.watermark(sheet := _close_print(chance, shape))
+    return sheet
+
+
+def _panelled(chance: Chance, shape: Shape) -> Sheet:
+    panels.dark_panel(sheet := _close_print(chance, shape))
+    return sheet
+
+
+def _notebook(chance: Chance, shape: Shape) -> Sheet:
+    """Handwriting in pens and pencils, on ruled paper or a whiteboard."""
+    sheet = _new_sheet(chance, shape)
+    hand = chance.weighted(
+        {printed_hand: 5, script: 2, manuscript: 2, artwork.handwriting: 1, artwork.diagram: 1}
+    )
+    cover = written(chance, hand, sheet.size, shape, chance.normal(2))
+    inks = [
+        chance.pick([printing.pale_ink, printing.any_ink])(chance)
+        for _ in range(chance.pick([1, 1, 2, 3]))
+    ]
+    printing.write_in_turns(sheet, _with_margins(sheet, cover), inks, chance.between(0.1, 1))
+    if chance.of(0.3):
+        printing.show_through(
+            sheet, cover, colour(0.62, 0.1 * sheet.faintest, 1 - sheet.faintest), 0.45
+        )
+    perhaps(
+        sheet,
+        {stationery.ruling: 0.75, printing.annotate: 0.2, ageing.folds: 0.1, ageing.stains: 0.1},
+    )
+    ageing.grain(sheet, 0.08)
+    return sheet
+
+
+def _form(chance: Chance, shape: Shape) -> Sheet:
+    stationery.typed_form(sheet := _new_sheet(chance, shape))
+    perhaps(sheet, {printing.annotate: 0.1, ageing.folds: 0.1})
+    ageing.grain(sheet, 0.1)
+    return sheet
+
+
+def _answers(chance: Chance, shape: Shape) -> Sheet:
+    size = chance.scale(16, 60)
+    sheet = Sheet(chance, shape, size, _paper(chance), _softness(chance, 0.8 * size))
+    stationery.answer_sheet(sheet)
+    if chance.of(0.4):
+        sheet.tilt(chance.normal(8))
+    return sheet
+
+
+def _map(chance: Chance, shape: Shape) -> Sheet:
+    size = chance.scale(15, 45)
+    sheet = Sheet(
+        chance, shape, size, _paper(chance), chance.pick([0, 1, 1, 1]) * _softness(chance, size)
+    )
+    maps.draw_map(sheet)
+    if sheet.softness:
+        perhaps(sheet, {ageing.folds: 0.3})
+        ageing.grain(sheet, 0.15)
+    return sheet
+
+
+def _stamped(chance: Chance, shape: Shape) -> Sheet:
+    """Close black print, under stamps or partly blacked out."""
+    sheet, ink = _close_print(chance, shape), colour(0, 0, chance.between(0.03, 0.25))
     for _ in range(chance.pick([1, 1, 2])):
         printing.stamp(sheet)
     if chance.of(0.35):
@@ -125,13 +243,13 @@ def _coloured(chance: Chance, shape: Shape) -> Sheet:
             sheet.clear((rows, slice(None)))
             sheet.dye(cover[rows], colour(0, 0, 0.12), (rows, slice(None)))
             sheet.black[rows] = sheet.strokes_of(cover)[rows]
-    _perhaps(sheet, {printing.annotate: 0.3, panels.bands: 0.3})
+    perhaps(sheet, {printing.annotate: 0.3, panels.bands: 0.3})
     return sheet
 
 
 def _rendered(chance: Chance, shape: Shape) -> Sheet:
     paper = colour(0, 0, 1) if chance.of(0.7) else _paper(chance)
-    sheet, ink = Sheet(chance, shape, chance.scale(9, 50), paper, 0), printing.any_ink(chance)
+    sheet, ink = Sheet(chance, shape, chance.scale(13, 50), paper, 0), printing.any_ink(chance)
     for drawing, own in [
         (chance.weighted(MODERN), ink),
         (artwork.diagram, printing.any_ink(chance)),
@@ -139,13 +257,13 @@ def _rendered(chance: Chance, shape: Shape) -> Sheet:
         printing.write(
             sheet, _with_margins(sheet, written(chance, drawing, sheet.size, shape, 0)), own
         )
-    _perhaps(sheet, {printing.rule: 0.4})
+    perhaps(sheet, {printing.rule: 0.4})
     _with_panels(sheet, ink)
     return sheet
 
 
 def _historic(chance: Chance, shape: Shape) -> Sheet:
-    size = chance.scale(28, 150)
+    size = chance.scale(26, 90) if chance.of(0.85) else chance.scale(90, 200)
     paper = colour(chance.between(0.07, 0.17), chance.scale(0.04, 0.55), chance.between(0.55, 0.97))
     sheet, ink = (
         Sheet(chance, shape, size, paper, 0.85 * _softness(chance, size)),
@@ -156,21 +274,21 @@ def _historic(chance: Chance, shape: Shape) -> Sheet:
     if chance.of(0.4):
         sheet.black = sheet.strokes_of(front)
         front = printing.with_pale_hairlines(sheet, front)
-    printing.write(sheet, front, ink, chance.between(0.2, 1.1))
+    palest = printing.write(sheet, front, ink, chance.between(0.2, 1.1))
     if chance.of(0.12):
         printing.second_hand(sheet, ink)
     if chance.of(0.3):
         printing.bleed(sheet, front, ink)
     if chance.of(0.6):
-        printing.show_through(sheet, cover, ink, 0.62)
-    _perhaps(sheet, {printing.annotate: 0.06, panels.picture: 0.08, ageing.grit: 0.05})
-    _perhaps(
+        printing.show_through(sheet, cover, ink, 0.72 * palest)
+    perhaps(sheet, {printing.annotate: 0.06, panels.picture: 0.12, ageing.grit: 0.05})
+    perhaps(
         sheet,
         {
             ageing.stains: 0.55,
             ageing.folds: 0.25,
             ageing.flecks: 0.5,
-            ageing.ruling: 0.2,
+            stationery.ruling: 0.12,
             ageing.slip: 0.15,
         },
     )
@@ -183,7 +301,7 @@ def _receipt(chance: Chance, shape: Shape) -> Sheet:
     sheet = Sheet(chance, shape, size, _paper(chance), _softness(chance, size))
     cover = written(chance, till_roll, size, shape, chance.normal(1))
     printing.write_thermally(sheet, _with_margins(sheet, cover))
-    _perhaps(
+    perhaps(
         sheet, {printing.annotate: 0.2, printing.stamp: 0.1, ageing.folds: 0.4, ageing.stains: 0.15}
     )
     ageing.grain(sheet, 0.08)
@@ -200,7 +318,7 @@ def _dark(chance: Chance, shape: Shape) -> Sheet:
     sheet.paint(cover, ground + step)
     sheet.note_contrast(step)
     sheet.black = ~sheet.strokes_of(cover)
-    _perhaps(sheet, {panels.bands: 0.15, panels.picture: 0.12})
+    perhaps(sheet, {panels.bands: 0.15, panels.picture: 0.12})
     return sheet
 
 
@@ -208,15 +326,16 @@ def _blank(chance: Chance, shape: Shape) -> Sheet:
     """The back of a sheet, with little or nothing of its own."""
     size = chance.scale(18, 80)
     sheet = Sheet(chance, shape, size, _paper(chance), 0.8 * _softness(chance, size))
-    sheet.faintest = 0.22
+    sheet.faintest = 0.16
     if chance.of(0.8):
         cover = written(chance, chance.weighted(MODERN | HISTORIC), size, shape, chance.normal(1))
-        printing.show_through(sheet, _with_margins(sheet, cover), colour(0, 0, 0.1), 0.33)
+        # With nothing darker beside it, only the faintest and softest is surely not writing.
+        printing.show_through(sheet, _with_margins(sheet, cover), colour(0, 0, 0.1), 0.12)
     if chance.of(0.4):
         own = written(chance, chance.pick([labels, prose]), size, shape, 0)
         own[int(chance.between(1, 4) * size) :] *= chance.of(0.2)
         printing.write(sheet, own, colour(0, 0, chance.between(0.05, 0.35)))
-    _perhaps(sheet, {ageing.stains: 0.25, ageing.folds: 0.3, ageing.flecks: 0.3})
+    perhaps(sheet, {ageing.stains: 0.25, ageing.folds: 0.3, ageing.flecks: 0.3})
     if chance.of(0.7):
         ageing.grain(sheet, 0.1)
     return sheet

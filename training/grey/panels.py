@@ -87,6 +87,22 @@ def bands(sheet: Sheet) -> None:
             sheet.black[box] |= frame > 0
 
 
+def dark_panel(sheet: Sheet) -> None:
+    """A wide box with a few light words, and much of its ground far from any."""
+    chance = sheet.chance
+    box = sheet.somewhere(*(side * chance.between(0.3, 0.9) for side in sheet.shape))
+    margin = chance.whole(5, 60)
+    sheet.clear(tuple(slice(max(0, p.start - margin), p.stop + margin) for p in box))  # type: ignore[arg-type]
+    ground, writer = any_colour(chance) * chance.scale(0.08, 0.5), Writer(chance, sheet.size)
+    cover, shape = np.zeros(shape_of(box), np.float32), shape_of(box)
+    height, width = (int(side * chance.between(0.3, 0.9)) for side in shape)
+    top, left = chance.whole(0, shape[0] - height), chance.whole(0, shape[1] - width)
+    cover[top : top + height, left : left + width] = lettered(chance, writer, (height, width))
+    sheet.paint(_texture(sheet, box) ** 0.3, ground, box)
+    sheet.paint(cover, sheet.paper, box)
+    sheet.black[box] = ~sheet.strokes_of(cover)
+
+
 def solids(sheet: Sheet, ink: Plane) -> None:
     """Logos, blacked-out lines and punched holes."""
     chance = sheet.chance
@@ -183,12 +199,12 @@ def picture(sheet: Sheet) -> None:
     sheet.paint(inside, shown * (sheet.paper if lightness(sheet.paper) > 0.5 else 1), box)
     sheet.picture[box] = sheet.free[box] = inside > 0.2
     sheet.black[box] = (inside > 0.2) & (tones[1] < 0.5)
-    if chance.of(0.12) and min(shape_of(box)) > 200:
+    if chance.of(0.3) and min(shape_of(box)) > 200:
         writer = Writer(chance, np.clip(sheet.size, 14, 60), "en")
         top, left = (chance.whole(part.start + 15, part.stop - 120) for part in box)
         place = slice(top, top + int(1.5 * writer.size)), slice(left, box[1].stop - 15)
         behind = sheet.tones[:, place[0], place[1]]
         ground = behind.mean((1, 2), keepdims=True)
-        if behind[1].std() < 0.1:
+        if behind[1].std() < 0.12:
             sheet.black[box] = inside > 0.2
             _caption(sheet, writer, place, ground)

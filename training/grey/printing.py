@@ -28,8 +28,9 @@ def old_ink(chance: Chance) -> Plane:
     return colour(chance.between(0.03, 0.12), chance.between(0, 0.7) * depth, 1 - depth)
 
 
-def write(sheet: Sheet, cover: Plane, ink: Plane, wear: float = 0) -> None:
-    """`wear` makes the flow of ink uneven, in grains, from stroke to stroke, and over the page."""
+def write(sheet: Sheet, cover: Plane, ink: Plane, wear: float = 0) -> float:
+    """`wear` makes the flow of ink uneven, in grains, from stroke to stroke, and over the page.
+    Gives the share of the ink's depth that the palest writing has."""
     chance, size = sheet.chance, sheet.size
     sheet.black |= sheet.strokes_of(cover)
     least = 1.0
@@ -38,15 +39,52 @@ def write(sheet: Sheet, cover: Plane, ink: Plane, wear: float = 0) -> None:
         flow += chance.between(0, 0.45) * sheet.noise(size * chance.scale(0.06, 0.5))
         flow += chance.between(0, 0.3) * sheet.noise(size * chance.scale(1, 5))
         cover, least = cover * (1 + wear * flow).clip(0.2, 1.5), 1 - 0.3 * wear
-    if chance.of(0.2):
+    if chance.of(0.25):
         # Ink fades or runs dry along the page, down to what can only just be read.
         depth = max(0.1, 1 - lightness(ink))
         end = min(1, chance.scale(0.08, 0.4) / depth)
         ramp = sheet.slope(chance.pick([0, np.pi / 2, chance.between(0, 7)])) * chance.pick([1, -1])
         ramp = ramp / chance.scale(30, 800) + 0.5 if chance.of(0.6) else sheet.noise(3 * size)
+        ramp = _passages(sheet, cover) if chance.of(0.35) else ramp
         cover, least = cover * (1 - (1 - end) * ramp.clip(0, 1)), least * end
     sheet.dye(np.minimum(cover, 1 / max(1 - ink.min(), 0.01)), ink)
     sheet.note_contrast(least * sheet.paper * (1 - ink))
+    return least
+
+
+def _passages(sheet: Sheet, cover: Plane) -> Plane:
+    """1 over some whole words or lines, and 0 over the others."""
+    chance = sheet.chance
+    join = np.ones((1, max(2, int(sheet.size * chance.pick([0.3, 1.5]) / 2))), np.uint8)
+    count, words = cv2.connectedComponents(cv2.dilate((cover[::2, ::2] > 0.1).view(np.uint8), join))
+    is_chosen = (chance.rng.random(count) < chance.between(0.2, 0.95)).astype(np.float32)
+    is_chosen[0] = 0
+    chosen = cv2.dilate(is_chosen[words.astype(np.intp)], np.ones((3, 3), np.uint8))
+    return cv2.resize(chosen, sheet.shape[::-1], interpolation=cv2.INTER_NEAREST)
+
+
+def write_in_turns(sheet: Sheet, cover: Plane, inks: list[Plane], wear: float) -> None:
+    """Each ink has some of the lines."""
+    for ink in inks[1:]:
+        own = cover * _passages(sheet, cover)
+        write(sheet, own, ink, wear)
+        cover = cover - own
+    write(sheet, cover, inks[0], wear)
+
+
+def pale_ink(chance: Chance) -> Plane:
+    """A pencil, a felt pen or a printer's tint, of any hue."""
+    if chance.of(0.35):
+        return colour(0.6, 0.02, chance.between(0.4, 0.88))
+    return colour(chance.between(0, 1), chance.between(0.2, 0.8), chance.between(0.6, 1))
+
+
+def photocopied(sheet: Sheet, cover: Plane) -> Plane:
+    """Cut at a threshold by an earlier machine, so that letters are ragged, and thin or bold."""
+    chance = sheet.chance
+    soft = blur(cover, max(0.5, sheet.size * chance.scale(0.01, 0.03)))
+    soft += chance.between(0.02, 0.1) * sheet.noise(max(0.6, 0.03 * sheet.size)) * (soft > 0.05)
+    return (soft > chance.between(0.25, 0.55)).astype(np.float32)
 
 
 def write_thermally(sheet: Sheet, cover: Plane) -> None:
@@ -77,22 +115,19 @@ def bleed(sheet: Sheet, cover: Plane, ink: Plane) -> None:
 
 
 def show_through(sheet: Sheet, cover: Plane, ink: Plane, most: float) -> None:
-    """Mirrored, softer than the front, and at most this share of its depth."""
+    """Mirrored, softer than the front, and at most this share of the ink's depth."""
     chance, size = sheet.chance, sheet.size
     back = np.roll(cover[:, ::-1], (chance.whole(0, 300), chance.whole(-80, 80)), (0, 1))
-    if chance.of(0.08):
-        side = min(sheet.shape)
-        back[:side, :side] = np.rot90(back[:side, :side]).copy()
-    share = chance.between(0.08, most)
+    share = most * chance.between(0.15, 1)
     # Beside much darker print, even sharp show-through is known by its place and its direction.
     least = 0.4 if sheet.faintest > 0.35 and sheet.black.mean() > 0.03 else 1
-    spread = max(least * max(0.9, 1.1 * sheet.softness), size * chance.scale(0.01, 0.08))
+    spread = max(least * max(0.9, 1.1 * sheet.softness), size * chance.scale(0.012, 0.07))
     back = blur(back, spread * chance.pick([1, 1, 1, 1, chance.between(1, 3)]), spread)
     back /= max(0.4, float(back.max()))
     if chance.of(0.6):
         soaked = chance.between(0, 0.35) * sheet.noise(size * chance.scale(0.1, 2))
         soaked += chance.between(0, 0.35) * sheet.noise(max(0.7, size * chance.scale(0.01, 0.06)))
-        back *= (1 + soaked).clip(0, 0.8 / share)
+        back *= (1 + soaked).clip(0, 1.25 * most / share)
     warmth = chance.pick([0, chance.between(0, 0.3)]) * WARMER
     sheet.dye(back * share, ink ** (1 + warmth))
 
@@ -102,8 +137,9 @@ def annotate(sheet: Sheet) -> None:
     chance = sheet.chance
     size = max(sheet.size, 20) * chance.scale(0.8, 1.8)
     cover = written(chance, chance.weighted(NOTES), size, sheet.shape, chance.normal(4))
-    pencil = colour(0.6, 0.02, chance.between(0.45, 0.85))
-    write(sheet, cover, pencil if chance.of(0.4) else any_ink(chance), chance.between(0, 1))
+    write(
+        sheet, cover, pale_ink(chance) if chance.of(0.5) else any_ink(chance), chance.between(0, 1)
+    )
 
 
 def rule(sheet: Sheet) -> None:
@@ -181,7 +217,7 @@ def _level_with(chance: Chance, ground: Plane) -> Plane:
 def stamp(sheet: Sheet) -> None:
     """Where it crosses darker writing, white is left round that, so that both can be read."""
     chance = sheet.chance
-    writer = Writer(chance, min(170, max(24, sheet.size * chance.scale(1, 5))), "en")
+    writer = Writer(chance, min(130, max(24, sheet.size * chance.scale(0.9, 3.5))), "en")
     box = sheet.somewhere(writer.size * chance.between(1.4, 4), writer.size * chance.between(4, 9))
     (height, width), cover = shape_of(box), np.zeros(sheet.shape, np.float32)
     mark, bold = (

@@ -54,10 +54,13 @@ class Sheet:
         self.rare = np.zeros(shape, bool)
         # The least contrast of anything written, which bounds the noise that it can bear.
         self.faintest = 0.6
+        # The file will have this many times fewer pixels each way, and be enlarged again.
+        self.coarseness = 1
 
     def strokes_of(self, cover: Plane) -> Plane:
         # Small type is kept open, and the hairlines of large writing are made wide enough to see.
         spread = self.softness * float(np.interp(self.size, (14, 32), (0.5, 0.9)))
+        spread = min(spread, 0.3 + 0.02 * self.size)
         spread = max(spread, 0.85) if self.softness and self.size > 36 else spread
         soft = blur(cover, spread) if spread > 0.4 else cover
         reach = 2 * round(1.5 * spread) + 3
@@ -65,11 +68,12 @@ class Sheet:
         return (soft > EDGE * peak) & (soft > 0.13)
 
     def dye(self, amount: Plane | float, tint: Plane, box: Box = EVERYWHERE) -> None:
-        self.tones[:, box[0], box[1]] *= 1 - amount * (1 - tint)
+        for plane, taken in zip(self.tones[:, box[0], box[1]], 1 - tint, strict=True):
+            plane *= 1 - amount * taken
 
     def paint(self, amount: Plane | float, tint: Plane, box: Box = EVERYWHERE) -> None:
-        area = self.tones[:, box[0], box[1]]
-        area += amount * (tint - area)
+        for plane, own in zip(self.tones[:, box[0], box[1]], tint, strict=True):
+            plane += amount * (own - plane)
 
     def clear(self, box: Box) -> None:
         self.tones[:, box[0], box[1]] = self.paper

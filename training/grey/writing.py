@@ -67,6 +67,31 @@ def manuscript(canvas: Canvas) -> None:
     canvas.paste(cv2.resize(fine, (SIDE, SIDE), interpolation=cv2.INTER_AREA), 0, 0)
 
 
+def woodcut(canvas: Canvas) -> None:
+    """Close, bold hatching within heavy outlines, with a few solid blacks."""
+    chance, shape = canvas.chance, (SIDE, SIDE)
+    pitch = max(4, canvas.size * chance.between(0.12, 0.35))
+    y, x = np.mgrid[:SIDE, :SIDE].astype(np.float32)
+    shade = 0.35 + 0.3 * chance.noise(shape, chance.scale(8, 40))
+    ink, parts = np.zeros(shape, bool), chance.noise(shape, chance.scale(10, 35))
+    for low in np.arange(-3, 3, step := chance.between(0.8, 1.5)):
+        turn, bend = chance.between(0, np.pi), chance.between(0, 14) * chance.noise(shape, 40)
+        lines = abs(
+            (np.float32(np.cos(turn)) * x + np.float32(np.sin(turn)) * y + bend) / pitch % 1 - 0.5
+        )
+        part = (parts >= low) & (parts < low + step)
+        ink |= part & (2 * lines < shade) & (shade > 0.25) & chance.of(0.75)
+        ink |= part ^ (cv2.erode(part.view(np.uint8), np.ones((int(0.6 * pitch) | 1,) * 2)) > 0)
+    canvas.paste(blur(ink * np.uint8(255), 0.5), 0, 0)
+
+
+def printed_hand(canvas: Canvas) -> None:
+    """Short lines of unjoined letters, as in a notebook or on a whiteboard."""
+    chance = canvas.chance
+    writer = Writer(chance, canvas.size, chance.pick(["en", "en", "en", ""]), "written")
+    _set_lines(canvas, writer, canvas.size * chance.scale(1.2, 3))
+
+
 def till_roll(canvas: Canvas) -> None:
     """Narrow type on a printer's coarse grid, with rows of dashes."""
     chance, size = canvas.chance, canvas.size
@@ -121,7 +146,7 @@ MODERN: dict[Drawing, float] = {
     script: 3,
     manuscript: 4,
 }
-HISTORIC: dict[Drawing, float] = {manuscript: 8, script: 6, old_print: 7, headline: 1}
+HISTORIC: dict[Drawing, float] = {manuscript: 8, script: 6, old_print: 6, headline: 1.5, woodcut: 2}
 NOTES: dict[Drawing, float] = {
     artwork.handwriting: 6,
     artwork.pencil: 2,

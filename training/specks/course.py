@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from pathlib import Path
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from perfect_denoise.networks.speck_unet import DOCUMENT, LARGE, SMALL, run_unet
+from perfect_denoise.networks.weights import ODDS
 
 from ..chance import Chance, Plane
 from ..parameters import Parameters
@@ -22,7 +24,7 @@ SMALL_WEIGHT = 3.0
 
 
 def loss_of(parameters: Parameters, example: Example) -> Tensor:
-    output = run_unet(example.graph, FloatArithmetic(parameters))
+    output = ODDS * run_unet(example.graph, FloatArithmetic(parameters))
     classes, small = torch.from_numpy(example.classes), output[:, SMALL] + math.log(SMALL_WEIGHT)
     scores = torch.stack([torch.zeros(len(output), 4), output[:, LARGE], small])
     surprise = -scores.log_softmax(0)
@@ -47,4 +49,6 @@ def _loss(
     return loss_of(parameters, example)
 
 
-COURSE = Course({draw_page: 1, draw_dirt: 2}, 10, _loss)
+def course(scans: Sequence[Path]) -> Course:
+    """Every page is drawn."""
+    return Course({draw_page: 1, draw_dirt: 2}, 10, _loss, rate=0.0026)

@@ -8,9 +8,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from perfect_denoise.core.arrays import Places
-from perfect_denoise.networks.integers import Groups
+from perfect_denoise.networks.sparse import Groups
 
-from ..parameters import Parameters
+from ..parameters import Parameters, clamped
 
 # Gathered lines of this many cells stay in the cache.
 CHUNK = 512
@@ -94,7 +94,7 @@ class FloatArithmetic:
         total += self._parameters.biases[name]
         if onto is not None:
             total += onto
-        return total.relu_() if rectified else total
+        return clamped(name, total, rectified=rectified)
 
     def take(self, values: Tensor, lines: Places) -> Tensor:
         return _Take.apply(values, torch.from_numpy(lines))  # type: ignore[no-untyped-call]

@@ -12,7 +12,8 @@ enum { PORTABLE, AVX2, AVX512, KERNEL_COUNT };
 static inline int best_kernel(void) {
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2")) return PORTABLE;
     int wide = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-               __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vbmi");
+               __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vbmi") &&
+               __builtin_cpu_supports("avx512vnni");
     return wide ? AVX512 : AVX2;
 }
 #else

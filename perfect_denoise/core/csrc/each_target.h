@@ -19,7 +19,7 @@
 #undef VECTOR_BYTES
 #undef KERNEL
 
-#define TARGET __attribute__((target("avx2,bmi2,avx512f,avx512bw,avx512dq,avx512vl,avx512vbmi")))
+#define TARGET __attribute__((target("avx2,bmi2,avx512f,avx512bw,avx512dq,avx512vl,avx512vbmi,avx512vnni")))
 #define VECTOR_BYTES 64
 #define KERNEL(name) name##_avx512
 #include BODY

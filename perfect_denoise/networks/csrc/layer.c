@@ -2,42 +2,51 @@
 
 #include <string.h>
 
-/* This many lines go past each group of weights while it is in the cache. */
-#define CHUNK 96
+/* This many lines go past each weight while it is in a register. */
+#define BLOCK 8
 
-/* For one tap, the lines of a chunk that have a source. The list is made up to a multiple of four
- * with zeros, which go to a spare line. */
+/* Each line's inputs lie in `runs` runs of `length` bytes. Lines past `count` repeat the last. */
 typedef struct {
-    int count;
-    int lines[CHUNK + 4];
-    const int16_t *sources[CHUNK + 4];
-} Tap;
-
-static const int16_t zeros[MAX_INPUTS];
+    int runs, length, count;
+    const uint8_t *sources[MAX_TAPS][BLOCK];
+} Block;
 
 #define BODY "layer_kernel.h"
 #include "each_target.h"
 
-void layer_run(const Layer *layer, const int16_t *values, const int32_t *table, const int16_t *onto,
-               size_t count, int16_t *result) {
-    static void (*const kernels[KERNEL_COUNT])(const Layer *, const Tap *, const int16_t *, int, int16_t *) =
-        EVERY_KERNEL(run_chunk);
-    Tap taps[MAX_TAPS];
-    for (size_t first = 0; first < count; first += CHUNK) {
-        int lines = count - first < CHUNK ? (int)(count - first) : CHUNK;
-        for (int number = 0; number < layer->taps; number++) {
-            Tap *tap = taps + number;
-            int listed = 0;
-            for (int i = 0; i < lines; i++) {
-                ptrdiff_t line = table ? table[(first + i) * layer->taps + number] : (ptrdiff_t)(first + i);
-                tap->lines[listed] = i;
-                tap->sources[listed] = values + (line < 0 ? 0 : line) * layer->inputs;
-                listed += line >= 0;
-            }
-            for (; listed % 4; listed++) tap->lines[listed] = CHUNK, tap->sources[listed] = zeros;
-            tap->count = listed;
+static void (*const kernels[KERNEL_COUNT])(const Layer *, const Block *, const uint8_t *, uint8_t *) =
+    EVERY_KERNEL(run_block);
+
+void layer_on_table(const Layer *layer, const uint8_t *values, const int32_t *table, size_t count,
+                    const uint8_t *onto, uint8_t *result) {
+    Block block = {.runs = layer->taps, .length = layer->inputs};
+    uint8_t zeros[MAX_INPUTS];
+    memset(zeros, layer->zero, sizeof zeros);
+    for (size_t first = 0; first < count; first += BLOCK) {
+        block.count = count - first < BLOCK ? (int)(count - first) : BLOCK;
+        for (int i = 0; i < BLOCK; i++) {
+            const int32_t *listed = table + (first + (i < block.count ? i : block.count - 1)) * block.runs;
+            for (int tap = 0; tap < block.runs; tap++)
+                block.sources[tap][i] = listed[tap] < 0 ? zeros : values + (size_t)listed[tap] * block.length;
         }
         size_t start = first * layer->outputs;
-        kernels[layer->kernel](layer, taps, onto ? onto + start : NULL, lines, result + start);
+        kernels[layer->kernel](layer, &block, onto ? onto + start : NULL, result + start);
+    }
+}
+
+void layer_on_grid(const Layer *layer, const uint8_t *values, size_t width, int side, int step,
+                   size_t rows, size_t columns, const uint8_t *onto, uint8_t *result) {
+    Block block = {.runs = side, .length = side * layer->inputs};
+    const size_t inputs = layer->inputs, count = rows * columns;
+    size_t row = 0, column = 0;
+    for (size_t first = 0; first < count; first += BLOCK) {
+        block.count = count - first < BLOCK ? (int)(count - first) : BLOCK;
+        for (int i = 0; i < BLOCK; i++) {
+            const uint8_t *corner = values + (row * width + column) * step * inputs;
+            for (int run = 0; run < side; run++) block.sources[run][i] = corner + run * width * inputs;
+            if (first + i + 1 < count && ++column == columns) row++, column = 0;
+        }
+        size_t start = first * layer->outputs;
+        kernels[layer->kernel](layer, &block, onto ? onto + start : NULL, result + start);
     }
 }

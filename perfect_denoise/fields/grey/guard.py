@@ -1,0 +1,139 @@
+"""A last check that owes nothing to the network: does the result account for the page's strongest
+strokes? Where it does not, they are put back as a local threshold finds them.
+
+It works on blocks of 2x2 pixels of a page whose writing has been brought to one size.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.arrays import Bits, Bytes, Counts
+from ...core.control import Control
+from ...imageops.blocks import by_cell, enlarged, grown, sum_nearby
+from ...imageops.components import Components
+from ...imageops.windows import (
+    Tile,
+    box_max,
+    box_min,
+    line_sum,
+    scaled,
+    tiles,
+    with_margin,
+    without_margin,
+)
+from ...networks.grey_features import SQUARE
+from ...networks.weights import CENTRE
+
+BLOCKS = SQUARE // 2
+# In blocks: wider than a stroke; longer than one, so that such a run is a rule; and the margin of
+# a tile.
+WIDEST, LONGEST, MARGIN = 9, 21, 32
+# Depth is the share of the paper's light that is taken, in 255ths. The page's own is that of its
+# strongest squares: this quantile of them, or half of the second on a page with little on it.
+FULL_PAGE, SPARSE_PAGE = 0.9, 0.995
+# A stroke is strong at the first share of the page's depth, and worth a doubt at the second. Either
+# must be at least so deep, and so many times as deep as the paper's grain.
+STRONG, FAINT, LEAST_DEPTH, LEAST_TO_GRAIN = 0.7, 0.45, 24, 2
+# A window of this many squares fails if it misses half its strokes, and at least this many blocks.
+WINDOW, LEAST_MISSED = 5, 24
+# What mended ink is given: log-odds of 1, so that its doubt shows.
+MENDED = CENTRE + 8
+# The chance that a letter was lost where the field was mended, and where it was left. A letter
+# takes about this many squares.
+CHANCE_MENDED, CHANCE_LEFT, SQUARES_A_LETTER = 0.5, 0.2, 9
+
+
+class Doubt(NamedTuple):
+    """A place where the result and the page disagree. `marks` is how many may be lost there."""
+
+    marks: float
+    row: int
+    column: int
+
+
+def guard(grey: Bytes, odds: Bytes, checked: Bits, control: Control) -> list[Doubt]:
+    """Mend `odds` within the `checked` squares."""
+    depth = np.empty(np.multiply(checked.shape, BLOCKS), np.uint8)
+    pieces = list(tiles(checked.shape, 1 << 14))
+    control.map(lambda tile: depth.__setitem__(scaled(tile, BLOCKS), _depth(grey, tile)), pieces)
+    peaks = by_cell(depth, BLOCKS, np.maximum)[checked]
+    if not peaks.size:
+        return []
+    grain, full, sparse = np.quantile(peaks, [0.2, FULL_PAGE, SPARSE_PAGE], method="lower").tolist()
+    strong, faint = (
+        int(
+            max(
+                share * max(full, sparse / 2), LEAST_DEPTH, min(LEAST_TO_GRAIN * grain, share * 128)
+            )
+        )
+        for share in (STRONG, FAINT)
+    )
+    counts = np.zeros((5, *checked.shape), np.int32)
+
+    def count(tile: Tile) -> None:
+        counts[:, tile[0], tile[1]] = _counts(depth, odds, tile, strong, faint)
+
+    control.map(count, pieces)
+    of_strong, lost_strong, of_faint, lost_faint, blotted = (
+        sum_nearby(c * checked, WINDOW) for c in counts
+    )
+    is_erased = (lost_strong >= LEAST_MISSED) & (2 * lost_strong > of_strong) & checked
+    mended = grown(is_erased, WINDOW // 2) & checked
+    control.map(lambda tile: _mend(grey, odds, tile, mended[tile], faint), pieces)
+    is_left = (lost_faint >= LEAST_MISSED) & (2 * lost_faint > of_faint)
+    is_left |= (blotted >= 2 * LEAST_MISSED) & (2 * blotted > of_strong)
+    return _doubts(is_erased, CHANCE_MENDED) + _doubts(is_left & checked & ~mended, CHANCE_LEFT)
+
+
+def _blocks(plane: Bytes, squares: Tile, margin: int) -> Bytes:
+    return with_margin(plane, scaled(squares, SQUARE), 2 * margin, mirror=True)
+
+
+def _paper_and_tone(pixels: Bytes) -> tuple[Bytes, Bytes]:
+    """Closing a picture wipes out its strokes, and follows its shadows, stains and bands."""
+    tone = (by_cell(pixels.astype(np.uint16), 2, np.add) >> 2).astype(np.uint8)
+    return box_min(box_max(tone, WIDEST), WIDEST), tone
+
+
+def _depth_of(paper: Bytes, tone: Bytes) -> Bytes:
+    # In the dark, noise is a large share of the light.
+    return ((paper - tone) * (np.float32(255) / (paper + np.float32(24)))).astype(np.uint8)
+
+
+def _depth(grey: Bytes, squares: Tile) -> Bytes:
+    return without_margin(_depth_of(*_paper_and_tone(_blocks(grey, squares, WIDEST))), WIDEST)
+
+
+def _counts(depth: Bytes, odds: Bytes, squares: Tile, strong: int, faint: int) -> list[Counts]:
+    """By square, the blocks of strong strokes and those missed; the same of faint strokes; and the
+    strong ones that are buried in black."""
+    depth = with_margin(depth, scaled(squares, BLOCKS), MARGIN)
+    black = by_cell(_blocks(odds, squares, MARGIN) > CENTRE, 2, np.bitwise_or)
+    is_rule = np.zeros_like(black)
+    for stride in (1, depth.shape[1]):
+        runs = line_sum((depth > faint // 2).view(np.uint8), LONGEST, stride) == LONGEST
+        is_rule |= line_sum(runs.view(np.uint8), LONGEST, stride) > 0
+    is_strong, is_faint = ((depth > least) & ~is_rule for least in (strong, faint))
+    is_bare, is_buried = ~box_max(black, 3), box_min(black, 2 * WIDEST + 1)
+    found = is_strong, is_strong & is_bare, is_faint, is_faint & is_bare, is_strong & is_buried
+    return [by_cell(without_margin(f, MARGIN).view(np.uint8), BLOCKS, np.add) for f in found]
+
+
+def _mend(grey: Bytes, odds: Bytes, squares: Tile, wanted: Bits, faint: int) -> None:
+    if not wanted.any():
+        return
+    pixels = _blocks(grey, squares, MARGIN)
+    paper, tone = _paper_and_tone(pixels)
+    # A stroke ends half way to the darkest tone beside it.
+    level = paper - (paper - box_min(tone, 5)) // 2
+    level *= box_max(_depth_of(paper, tone), 5) > faint
+    ink = without_margin(pixels < enlarged(level, 2), 2 * MARGIN) & enlarged(wanted, SQUARE)
+    part = odds[scaled(squares, SQUARE)]
+    np.maximum(part, MENDED, out=part, where=ink[: part.shape[0], : part.shape[1]])
+
+
+def _doubts(squares: Bits, chance: float) -> list[Doubt]:
+    places = Components(np.ascontiguousarray(squares).view(np.uint8))
+    found = zip(places.area.tolist(), places.row.tolist(), places.column.tolist(), strict=True)
+    return [Doubt(chance * area / SQUARES_A_LETTER, SQUARE * y, SQUARE * x) for area, y, x in found]

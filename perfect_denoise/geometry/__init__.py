@@ -1,0 +1,1 @@
+"""Where the sheet lies, and how large its writing is."""

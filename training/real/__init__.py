@@ -1,0 +1,1 @@
+"""Openly licensed scans, and labels for their pixels."""

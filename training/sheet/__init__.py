@@ -1,0 +1,1 @@
+"""The sheet network: thumbnails of pages, on desks and alone."""

@@ -1,0 +1,202 @@
+"""Thumbnails of sheets on desks and in scanners, and of pages that fill their image."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from perfect_denoise.networks.grey_unet import THUMBNAIL
+
+from ..chance import Chance, Plane, blur
+from ..grey import ageing, camera, panels, stationery
+from ..grey.desks import desk
+from ..grey.pages import any_kind, any_shape, perhaps
+from ..grey.photographs import continuous_tone
+from ..grey.sheet import Sheet, any_colour, colour, shape_of
+from ..grey.writing import Shape
+from ..real.labels import INK
+from ..real.store import read
+
+
+class Print(NamedTuple):
+    """Something printed, as three planes of bytes. Only a real scan has the other two."""
+
+    tones: Plane
+    # The whole scan, and where that is surely sheet (1) or surely not (-1).
+    whole: Plane | None = None
+    known: Plane | None = None
+
+
+class Scene(NamedTuple):
+    rgb: Plane
+    on_sheet: Plane
+    weights: Plane
+
+
+def draw_print(scans: Sequence[Path], chance: Chance) -> Print:
+    if not scans or chance.of(0.6):
+        sheet = any_kind(chance)(chance, any_shape(chance))
+        return Print(
+            np.stack([cv2.convertScaleAbs(camera.shrunk(p, 2), alpha=255) for p in sheet.tones])
+        )
+    rgb, labels, _ = read(chance.pick(scans))
+    factor = max(labels.shape) // THUMBNAIL + 1
+    rgb, ink = (
+        camera.shrunk(rgb, factor),
+        camera.shrunk((labels == INK) * np.uint8(255), factor) > 20,
+    )
+    if ink.sum() < 100:
+        return Print(rgb.transpose(2, 0, 1))
+    points = cv2.findNonZero(ink.view(np.uint8))
+    written = cv2.fillConvexPoly(np.zeros(ink.shape, np.uint8), cv2.convexHull(points), (1,)) > 0
+    is_dark = np.pad(rgb.max(2) < 0.3 * np.median(rgb.max(2)[written]), 1, constant_values=True)
+    _, areas = cv2.connectedComponents(is_dark.view(np.uint8))
+    known = written.astype(np.int8) - ((areas == areas[0, 0])[1:-1, 1:-1] & ~written)
+    left, top, width, height = cv2.boundingRect(points)
+    tones = rgb.transpose(2, 0, 1)
+    return Print(tones[:, top : top + height, left : left + width], tones, known)
+
+
+def draw_scene(chance: Chance, prints: Sequence[Print]) -> Scene:
+    shape = chance.pick(
+        [(384, 288), (384, 288), (288, 384), (384, 224), (320, 256), (256, 192), (224, 384)]
+    )
+    sheet = Sheet(chance, shape, 30, colour(0, 0, 0.7), chance.scale(0.25, 0.7))
+    on_sheet: Plane = np.ones(shape, np.float32)
+    weights = on_sheet
+    chosen, kind = chance.pick(prints), chance.weighted({"desk": 5, "scanner": 2, "full": 3})
+    if chosen.whole is not None and chosen.known is not None and chance.of(0.25):
+        known = cv2.resize(chosen.known, shape[::-1], interpolation=cv2.INTER_NEAREST)
+        sheet.tones, on_sheet, weights = _fitted(chosen.whole, shape), known > 0, known != 0
+    elif kind == "full":
+        sheet.tones = (
+            _fitted(chosen.tones, shape) if chance.of(0.4) else _page(chance, shape, prints)
+        )
+        if chance.of(0.12):
+            sheet.tones = continuous_tone(chance, shape)[0].astype(np.float32)
+    else:
+        on_sheet = _laid(sheet, prints, is_scanned=kind == "scanner")
+    if kind == "desk" or chance.of(0.4):
+        perhaps(sheet, {camera.shadow: 0.4, camera.light: 0.8, camera.glare: 0.1})
+    sheet.faintest = 0.1
+    return Scene(camera.captured(sheet, is_rendered=False), on_sheet, weights)
+
+
+def _fitted(tones: Plane, shape: Shape) -> Plane:
+    planes = [cv2.resize(plane, shape[::-1], interpolation=cv2.INTER_AREA) for plane in tones]
+    return np.stack(planes, dtype=np.float32) / np.float32(255)
+
+
+def _page(chance: Chance, shape: Shape, prints: Sequence[Print]) -> Plane:
+    """Blocks of print within margins, and perhaps a banner or a picture that runs to the edge."""
+    paper = colour(chance.between(0, 1), chance.between(0, 0.06), chance.between(0.85, 1))
+    if chance.of(0.3):
+        paper = colour(
+            chance.pick([0.11, chance.between(0, 1)]),
+            chance.between(0.1, 0.5),
+            chance.between(0.65, 1),
+        )
+    page = Sheet(chance, shape, chance.scale(6, 14), paper, 0.5)
+    top, left = (int(side * chance.between(0.02, 0.15)) for side in shape)
+    rows, columns = chance.pick([(1, 1), (2, 1), (3, 2), (4, 3), (3, 2)])
+    height, width, share = (
+        (shape[0] - 2 * top) // rows,
+        (shape[1] - 2 * left) // columns,
+        chance.between(0.3, 1.3),
+    )
+    for row, column in np.ndindex(rows, columns):
+        if chance.of(share):
+            block = _fitted(chance.pick(prints).tones, (height, width))
+            ground = np.quantile(block[:, ::4, ::4], 0.75, (1, 2), keepdims=True).astype(np.float32)
+            block = (block / (ground + 0.01)).clip(0, 1) if chance.of(0.85) else block
+            y, x = top + row * height, left + column * width
+            page.tones[:, y : y + height, x : x + width] *= block
+    if chance.of(0.25):
+        tall, wide = [max(shape), chance.scale(15, 130)][:: chance.pick([1, -1, -1])]
+        box = page.somewhere(tall, wide, 0.5)
+        box = (
+            page.somewhere(chance.scale(60, 300), chance.scale(60, 300), 0.4)
+            if chance.of(0.3)
+            else box
+        )
+        if chance.of(0.5):
+            page.paint(1, continuous_tone(chance, shape_of(box))[0].astype(np.float32), box)
+        else:
+            words = _fitted(chance.pick(prints).tones, shape_of(box))[1]
+            words = (3 * (1 - words / (np.median(words) + 0.01))).clip(0, 1)
+            page.paint(1, any_colour(chance, 0.05), box)
+            page.paint(words, colour(0, 0, 1), box)
+    perhaps(
+        page, {panels.bands: 0.2, stationery.ruling: 0.1, ageing.folds: 0.3, ageing.stains: 0.15}
+    )
+    return page.tones
+
+
+def _laid(sheet: Sheet, prints: Sequence[Print], *, is_scanned: bool) -> Plane:
+    """Lays one page on a desk, or two side by side. Gives how much of each pixel they cover."""
+    chance, shape = sheet.chance, sheet.shape
+    sheet.tones = desk(chance, shape)
+    if not is_scanned and chance.of(0.25):
+        # Another surface, or things that lie about.
+        other = desk(chance, shape) if chance.of(0.6) else continuous_tone(chance, shape)[0]
+        where = (
+            sheet.slope(chance.between(0, 7)) - chance.between(60, 170)
+            if chance.of(0.5)
+            else 30 * (sheet.noise(chance.scale(12, 40)) - 1)
+        )
+        sheet.paint(where.clip(0, 1), other.astype(np.float32))
+    corners = _corners(chance, shape, is_scanned=is_scanned)
+    own = int(np.hypot(*(corners[3] - corners[0]))), int(np.hypot(*(corners[1] - corners[0])))
+    own = max(own[0], 64), max(own[1], 64)
+    page = _page(chance, own, prints) if chance.of(0.8) else _fitted(chance.pick(prints).tones, own)
+    if chance.of(0.15):
+        gutter = abs(
+            np.arange(own[1], dtype=np.float32) - own[1] * chance.pick([0.5, 0.5, 0.05, 0.95])
+        )
+        page *= 1 - chance.between(0.2, 0.8) / (1 + gutter / chance.scale(1, 12))
+    flat = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32) * np.array(own[::-1], np.float32)
+    back = cv2.getPerspectiveTransform(corners.astype(np.float32), flat)
+    places = np.mgrid[: shape[0], : shape[1]][::-1].transpose(1, 2, 0).astype(np.float32)
+    x, y = cv2.perspectiveTransform(places, back).transpose(2, 0, 1)
+    curl = chance.pick([0, chance.scale(0.3, 4)])
+    x, y = (axis + curl * sheet.noise(chance.scale(30, 90)) for axis in (x, y))
+    within = np.minimum(np.minimum(x, own[1] - 1 - x), np.minimum(y, own[0] - 1 - y))
+    cover = (within + 0.5 + chance.pick([0, 0, 0.4]) * sheet.noise(2)).clip(0, 1)
+    if chance.of(0.2):
+        # The leaves and boards of a book.
+        leaves = 0.75 + 0.2 * np.sin(within * chance.scale(0.7, 3))
+        boards = np.roll((within + chance.scale(2, 14)).clip(0, 1), chance.whole(-5, 5), 1)
+        sheet.paint(
+            boards,
+            chance.pick([page.mean((1, 2), keepdims=True), any_colour(chance, 0.1)]) * leaves,
+        )
+    fall = np.roll(
+        blur(cover, chance.scale(0.6, 5)), (chance.whole(-3, 3), chance.whole(-3, 3)), (0, 1)
+    )
+    sheet.dye(fall, colour(0, 0, chance.between(0.35, 0.95)))
+    sheet.paint(
+        cover,
+        np.stack([cv2.remap(p, x, y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE) for p in page]),
+    )
+    return cover
+
+
+def _corners(chance: Chance, shape: Shape, *, is_scanned: bool) -> Plane:
+    """As x and y, clockwise. They may lie outside the image."""
+    extent = np.array(shape[::-1])
+    corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * extent / 2
+    if is_scanned:
+        left, top, right, bottom = (
+            chance.pick([-0.1, chance.scale(0.02, 0.3), chance.scale(0.02, 0.15)]) for _ in range(4)
+        )
+        corners *= 1 - np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
+        turn = chance.normal(chance.pick([0.005, 0.03]))
+    else:
+        corners *= chance.between(0.5, 1.05) * np.array(
+            [chance.pick([1, 1, chance.between(0.4, 1)]), chance.between(0.8, 1)]
+        )
+        corners += chance.rng.normal(0, chance.scale(1, 16), (4, 2)) + chance.rng.normal(0, 15, 2)
+        turn = chance.normal(chance.pick([0.04, 0.15, 0.5]))
+    return corners @ [[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]] + extent / 2
