@@ -47,7 +47,9 @@ class Redo:
     def _given(self) -> dict[str, object]:
         values = ((f, getattr(self.options, f.name)) for f in fields(self.options))
         given = {f.name: value for f, value in values if value != f.default}
-        return given | {"seed": self.options.seed or None}
+        # For these two, the command's default is not the API's.
+        scale = None if self.options.scale == "auto" else self.options.scale
+        return given | {"seed": self.options.seed or None, "scale": scale}
 
     def _change(self, manner: str) -> dict[str, float]:
         options, (of_strength, of_beta) = self.options, FACTORS[manner]

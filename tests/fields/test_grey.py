@@ -20,9 +20,7 @@ def test_shadows_stains_faint_strokes_and_solid_areas():
     result = denoise(grey)
     assert result.statistics.model.startswith("grey")
     assert result.statistics.halftoned == 0
-    # The rim can be nicked where print runs into it.
-    assert result.image[45:295, 605:845].mean() > 0.98
-    assert result.image[56:284, 616:834].mean() > 0.999
+    assert result.image[45:295, 605:845].all()
     assert wrong(result.image, truth) < 0.04 * truth.sum()
 
 
@@ -32,11 +30,12 @@ def test_faint_strokes_beside_strong_ones_are_kept():
     assert denoise(grey).image[535:][TEXT[535:]].mean() > 0.9
 
 
-def test_print_that_shows_through_is_mostly_left_out():
+@pytest.mark.parametrize("depth", [0.3, 0.5])
+def test_print_that_shows_through_is_left_out(depth):
     front = TEXT & (np.arange(600)[:, None] < 300)
     behind = ndimage.gaussian_filter((TEXT & ~front)[:, ::-1] * 1.0, 2)
-    grey = (drawings.grey_scan(front, noise=2) * (1 - 0.3 * behind)).astype(np.uint8)
-    assert denoise(grey).image[320:].mean() < 0.05
+    grey = (drawings.grey_scan(front, noise=2) * (1 - depth * behind)).astype(np.uint8)
+    assert denoise(grey).image[320:].mean() < 0.005
 
 
 @pytest.mark.parametrize("shadow", [0, 150])
@@ -101,6 +100,53 @@ def test_letters_that_differ_from_their_paper_only_in_colour(paper, ink):
     grey = np.asarray(Image.fromarray(rgb).convert("L"))
     assert abs(grey[TEXT].mean() - grey[~TEXT].mean()) < 3
     assert legible(denoise(rgb).image, TEXT) > 0.95
+
+
+@pytest.mark.parametrize("depth", [0.8, 0.15])
+@pytest.mark.parametrize(("size", "softness"), [(30, 1.5), (60, 3), (140, 7)])
+def test_softness_is_no_reason_to_erase(size, softness, depth):
+    letters = drawings.text(16 * size, 9 * size, size, margin=size, seed=1)
+    tones = scenes.PAPER * (1 - depth * scenes.softened(letters, softness))
+    assert legible(denoise(scenes.photographed(tones, noise=1.5)).image, letters) > 0.97
+
+
+@pytest.mark.parametrize(
+    "ink", [(250, 170, 190), (150, 200, 250), (160, 220, 150), (245, 205, 90)], ids=str
+)
+def test_pale_ink_of_any_colour_is_kept_beside_black(ink):
+    tones = scenes.PAPER * scenes.dye(scenes.softened(TEXT), BLACK)
+    tones[270:] = (scenes.PAPER * scenes.dye(scenes.softened(TEXT), ink))[270:]
+    assert legible(denoise(scenes.photographed(tones)).image, TEXT) > 0.98
+
+
+@pytest.mark.parametrize("depth", [0.35, 0.6, 0.85])
+def test_a_bubble_that_is_filled_in_with_pencil_is_black(depth):
+    y, x = np.mgrid[:480, :720]
+    radius, is_filled = np.hypot(y % 60 - 30, x % 60 - 30), (y // 60 * 2 + x // 60) % 5 == 0
+    streaks = ndimage.gaussian_filter(np.random.default_rng(0).normal(0, 0.4, y.shape), (3, 0.7))
+    graphite = scenes.softened(is_filled & (radius < 18)) * depth * (1 + streaks[..., None])
+    rings = scenes.dye(scenes.softened(abs(radius - 18) < 1), BLACK)
+    result = denoise(scenes.photographed(scenes.PAPER * rings * (1 - graphite))).image
+    assert result[is_filled & (radius < 15)].mean() > 0.9
+    assert not result[~is_filled & (radius < 14)].any()
+
+
+@pytest.mark.parametrize("is_squared", [False, True])
+def test_the_pale_lines_of_a_writing_pad_are_paper(is_squared):
+    y, x = np.mgrid[:600, :900]
+    rules = (y % 52 < 2) | (is_squared & (x % 52 < 2))
+    tones = scenes.PAPER * scenes.dye(scenes.softened(rules), (175, 205, 240))
+    result = denoise(scenes.photographed(tones * scenes.dye(scenes.softened(TEXT), (90, 90, 95))))
+    assert legible(result.image, TEXT) > 0.98
+    assert result.image[rules & ~ndimage.binary_dilation(TEXT, iterations=3)].mean() < 0.1
+
+
+def test_a_watermark_leaves_the_print_clear():
+    letters, mark = drawings.text(1000, 700, 28, seed=1), scenes.stamp(1000, 700, "DRAFT", 290)
+    tones = scenes.PAPER * scenes.dye(scenes.softened(mark), (240, 170, 180))
+    result = denoise(scenes.photographed(tones * scenes.dye(scenes.softened(letters), BLACK)))
+    assert legible(result.image, letters) > 0.99
+    assert result.image[mark & ~ndimage.binary_dilation(letters, iterations=3)].mean() < 0.05
 
 
 def test_a_stamp_does_not_swallow_the_print_under_it():
