@@ -62,8 +62,8 @@ pages: install $(VENV)/with-train
 	$(BIN)/python -m training label $(or $(CLONES),$(error give CLONES=folder)) build/pages
 
 STEPS_specks := 11750
-STEPS_grey := 24000
-STEPS_sheet := 4000
+STEPS_grey := 13000
+STEPS_sheet := 3500
 weights: $(addprefix weights-,$(or $(ONLY),specks grey sheet))
 
 # Goes on from build/NAME.npz, if that is there.

@@ -90,7 +90,7 @@ def train(
 
             torch.nn.utils.clip_grad_norm_(hidden + others, 5, foreach=True)
             rate = course.rate * min((step + 1 - begun) / WARM_UP, 1, (1 - step / steps) / FALL)
-            adam.param_groups[0]["lr"] = rate / 2
+            adam.param_groups[0]["lr"] = rate / 4
             adam.step()
             list(workers.map(partial(muon.step, rate), hidden))
             parameters.steps = step + 1

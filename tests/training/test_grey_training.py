@@ -10,9 +10,11 @@ import scenes
 import torch
 
 import perfect_denoise.networks
+from perfect_denoise.core.tones import colour_planes
 from perfect_denoise.networks.grey_unet import (
     LAYOUT_WIDTHS,
     PITCH,
+    SHEET_WIDTHS,
     UNIT_PITCH,
     VERDICTS,
     run_layout,
@@ -134,6 +136,19 @@ def test_the_gradient_passes_through_a_repeated_edge(side):
         FloatGrids(Parameters(), is_tile=False),
     )
     assert torch.autograd.gradcheck(lambda grid: use.layer("output", 2, grid, side) * 1, [values])
+
+
+@pytest.mark.parametrize(("name", "widths"), [("grey", LAYOUT_WIDTHS), ("sheet", SHEET_WIDTHS)])
+def test_no_layer_of_a_shipped_layout_has_saturated(name, widths):
+    class Watched(IntegerGrids):
+        def layer(self, name, *arguments, **options):
+            result = super().layer(name, *arguments, **options)
+            assert (result == 255).mean() < 0.15, name
+            return result
+
+    use = Watched(shipped(name), 0, is_tile=False)
+    features = grey.whole_features(colour_planes(scenes.phone_photograph().rgb[::3, ::3]))
+    assert run_layout(run_stem(*features, widths, use), widths, use)[1].std() > 0
 
 
 def test_the_package_computes_what_was_trained():

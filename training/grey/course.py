@@ -119,4 +119,4 @@ def loss_of(parameters: Parameters, chance: Chance, lessons: Sequence[Lesson]) -
 
 
 def course(scans: Sequence[Path]) -> Course:
-    return Course({partial(draw_lesson, scans): 1}, 6, loss_of, rate=0.0022, pool=3000)
+    return Course({partial(draw_lesson, scans): 1}, 6, loss_of, rate=0.006, pool=3000)

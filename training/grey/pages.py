@@ -34,11 +34,11 @@ def any_kind(chance: Chance) -> Kind:
         _office: 30,
         _historic: 17,
         _receipt: 6,
-        _rendered: 6,
+        _rendered: 7,
         _blank: 5,
         _dark: 3,
     }
-    kinds |= {_stamped: 4, _watermarked: 3, _coloured: 3.5, _shapes: 2, _notebook: 11, _form: 4}
+    kinds |= {_stamped: 4, _watermarked: 3, _coloured: 5.5, _shapes: 2, _notebook: 11, _form: 4}
     return chance.weighted(kinds | {_answers: 4, _map: 4.5, _panelled: 3})
 
 

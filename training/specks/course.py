@@ -51,4 +51,4 @@ def _loss(
 
 def course(scans: Sequence[Path]) -> Course:
     """Every page is drawn."""
-    return Course({draw_page: 1, draw_dirt: 2}, 10, _loss, rate=0.0026)
+    return Course({draw_page: 1, draw_dirt: 2}, 10, _loss, rate=0.006)
