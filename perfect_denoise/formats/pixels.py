@@ -21,7 +21,8 @@ def picture_of(values: Values, may_be_labels: bool = True) -> Picture:
     for rows in bands(values.shape):
         band = colours[rows]
         if has_alpha:
-            band = 255 - ((255 - band) * alpha[rows, :, None].astype(np.uint16) + 127) // 255
+            darkness = (255 - band) * alpha[rows, :, None].astype(np.uint16)
+            band = 255 - ((darkness + 127) // 255).astype(np.uint8)
         planes[:, rows] = colour_planes(np.broadcast_to(band, (*band.shape[:2], 3)))
     if planes[0].min() < planes[0].max():
         return from_planes(planes)

@@ -4,7 +4,6 @@ Size is measured as the pitch: the pixels from one stroke to the next, which is 
 height of the type.
 """
 
-import math
 from fractions import Fraction
 
 import numpy as np
@@ -12,12 +11,13 @@ import numpy as np
 from ..core.arrays import Bits
 from ..networks.grey_network import Layout
 
-# Writing is enlarged until its pitch is the first, and shrunk while it stays above the second.
-LEAST_PITCH, LEAST_SHRUNK_PITCH = 6.2, 10.5
-MOST_ENLARGED, MOST_SHRUNK = 3, 8
+# Writing is tripled under the first pitch, and doubled under the second.
+TINY_PITCH, SMALL_PITCH = 3.3, 5.7
+# It is shrunk while its pitch stays above this.
+LEAST_SHRUNK_PITCH, MOST_SHRUNK = 9.5, 8
 # A page is enlarged for the smallest writing that is this share of all. It is shrunk only as far
 # as suits all but the second share, since a footnote must not be lost to a headline.
-SMALL_SHARE, SMALLEST_SHARE = 0.25, 0.03
+SMALL_SHARE, SMALLEST_SHARE = 0.1, 0.04
 SURELY_WRITING, FEWEST_SQUARES = 1, 12
 
 
@@ -28,6 +28,6 @@ def zoom_for(layout: Layout, counted: Bits) -> Fraction:
         return Fraction(1)
     octaves = np.quantile(pitches, [SMALL_SHARE, SMALLEST_SHARE], method="lower").tolist()
     small, smallest = (round(2**octave, 3) for octave in octaves)
-    if small < LEAST_PITCH:
-        return Fraction(min(math.ceil(LEAST_PITCH / small), MOST_ENLARGED))
+    if small < SMALL_PITCH:
+        return Fraction(3 if small < TINY_PITCH else 2)
     return Fraction(1, min(max(1, int(smallest / LEAST_SHRUNK_PITCH)), MOST_SHRUNK))

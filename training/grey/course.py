@@ -32,8 +32,8 @@ from .pages import draw_page
 from .scans import scanned_page
 
 # The layout is learned from the whole page, and the strokes from a few windows on it.
-WINDOWS, WINDOW = 10, 12
-REAL_SHARE = 0.36
+WINDOWS, WINDOW = 8, 12
+REAL_SHARE = 0.3
 # How often an enlarged page is also shown as it was.
 ORIGINAL_SHARE = 0.4
 surprise = functional.binary_cross_entropy_with_logits
@@ -119,4 +119,4 @@ def loss_of(parameters: Parameters, chance: Chance, lessons: Sequence[Lesson]) -
 
 
 def course(scans: Sequence[Path]) -> Course:
-    return Course({partial(draw_lesson, scans): 1}, 6, loss_of, rate=0.006, pool=3000)
+    return Course({partial(draw_lesson, scans): 2}, 7, loss_of, rate=0.006, pool=3000)

@@ -54,7 +54,7 @@ def lesson_of(page: Page, chance: Chance) -> Lesson:
     # A thin stroke has few pixels, and losing it costs as much as losing a thick one.
     nearby = cv2.blur(page.black.astype(np.float32), (7, 7))
     weights = UNIT + 16 * (abs(page.black - nearby) - 0.45).clip(0)
-    weights[page.rare] *= 1.8
+    weights[page.rare] *= 2.2
     weights[page.free] = page.picture[page.free]
     original = (own, _coarser(verdicts, page.coarseness)) if page.coarseness > 1 else None
     interest *= 1 - 0.9 * free
@@ -133,5 +133,8 @@ def _is_legible(grey: Plane, page: Page) -> bool:
     steps = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((9, 9), np.uint8))
     return all(
         not where.any() or float(np.quantile(steps[where][::7], share)) > least
-        for where, share, least in ((page.rare, 0.5, 22), (page.black & ~page.picture, 0.1, 12))
+        for where, share, least in (
+            (page.rare & page.black, 0.5, 22),
+            (page.black & ~page.picture, 0.1, 12),
+        )
     )

@@ -38,13 +38,13 @@ def any_kind(chance: Chance) -> Kind:
         _blank: 5,
         _dark: 3,
     }
-    kinds |= {_stamped: 4, _watermarked: 3, _coloured: 5.5, _shapes: 2, _notebook: 11, _form: 4}
-    return chance.weighted(kinds | {_answers: 4, _map: 4.5, _panelled: 3})
+    kinds |= {_stamped: 5, _watermarked: 3.5, _coloured: 7, _shapes: 2, _notebook: 13, _form: 4}
+    return chance.weighted(kinds | {_answers: 4.5, _map: 4.5, _panelled: 3.5})
 
 
 def draw_page(chance: Chance) -> Page:
     kind = any_kind(chance)
-    sheet = kind(chance, any_shape(chance, 1.4 if kind is _panelled else 1))
+    sheet = kind(chance, any_shape(chance, 1.25 if kind is _panelled else 1))
     is_rendered = not sheet.softness
     has_surround = kind in (_office, _historic, _receipt, _blank, _notebook) and chance.of(0.22)
     is_whole = (has_surround and camera.surround(sheet)) or kind is _shapes or chance.of(0.5)
@@ -69,8 +69,10 @@ def page_of(sheet: Sheet, rgb: Plane, *, is_whole: bool) -> Page:
 
 
 def any_shape(chance: Chance, zoom: float = 1) -> Shape:
-    """There are few, since PyTorch prepares each layer for each shape."""
-    height, width = chance.pick([(4, 6), (6, 4), (5, 7), (7, 5), (6, 6), (6, 8), (8, 7), (4, 9)])
+    """There are few, since PyTorch prepares each layer for each shape. Most are small, since
+    many pages teach more than a few large ones."""
+    small, large = [(4, 4), (4, 5), (5, 4), (3, 6)], [(5, 7), (7, 5), (6, 8), (8, 7)]
+    height, width = chance.pick(small if chance.of(0.68) and zoom == 1 else large)
     return 96 * round(zoom * height), 96 * round(zoom * width)
 
 
@@ -171,7 +173,14 @@ def _notebook(chance: Chance, shape: Shape) -> Sheet:
     """Handwriting in pens and pencils, on ruled paper or a whiteboard."""
     sheet = _new_sheet(chance, shape)
     hand = chance.weighted(
-        {printed_hand: 5, script: 2, manuscript: 2, artwork.handwriting: 1, artwork.diagram: 1}
+        {
+            printed_hand: 5,
+            prose: 1.5,
+            script: 2,
+            manuscript: 2,
+            artwork.handwriting: 1,
+            artwork.diagram: 1,
+        }
     )
     cover = written(chance, hand, sheet.size, shape, chance.normal(2))
     inks = [
@@ -185,7 +194,7 @@ def _notebook(chance: Chance, shape: Shape) -> Sheet:
         )
     perhaps(
         sheet,
-        {stationery.ruling: 0.75, printing.annotate: 0.2, ageing.folds: 0.1, ageing.stains: 0.1},
+        {stationery.ruling: 0.8, printing.annotate: 0.2, ageing.folds: 0.1, ageing.stains: 0.1},
     )
     ageing.grain(sheet, 0.08)
     return sheet

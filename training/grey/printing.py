@@ -217,7 +217,7 @@ def _level_with(chance: Chance, ground: Plane) -> Plane:
 def stamp(sheet: Sheet) -> None:
     """Where it crosses darker writing, white is left round that, so that both can be read."""
     chance = sheet.chance
-    writer = Writer(chance, min(130, max(24, sheet.size * chance.scale(0.9, 3.5))), "en")
+    writer = Writer(chance, min(160, max(24, sheet.size * chance.scale(1, 4.7))), "en")
     box = sheet.somewhere(writer.size * chance.between(1.4, 4), writer.size * chance.between(4, 9))
     (height, width), cover = shape_of(box), np.zeros(sheet.shape, np.float32)
     mark, bold = (

@@ -42,7 +42,7 @@ def scanned_page(paths: Sequence[Path], chance: Chance) -> Page:
     sheet.black = seen(blur((labels[window] == INK) * np.uint8(255), 0.6)) > 112
     sheet.free = (seen((labels[window] == FREE) * np.uint8(255)) > 60) & ~sheet.black
     _repapered(sheet)
-    perhaps(sheet, {stationery.ruling: 0.1, ageing.stains: 0.15, ageing.folds: 0.05})
+    perhaps(sheet, {stationery.ruling: 0.15, ageing.stains: 0.15, ageing.folds: 0.05})
     perhaps(sheet, {printing.annotate: 0.05, camera.shadow: 0.12, camera.light: 0.3})
     sheet.coarseness = any_coarseness(chance, size)
     return page_of(sheet, camera.captured(sheet, is_rendered=False), is_whole=chance.of(0.5))

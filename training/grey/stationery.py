@@ -24,7 +24,7 @@ def ruling(sheet: Sheet) -> None:
     """The guide lines of ruled or squared paper, which are paler than the writing or of a pale
     colour. They count as paper."""
     chance, tilt = sheet.chance, sheet.chance.normal(sheet.chance.pick([0.003, 0.03]))
-    is_squared, width = chance.of(0.35), sheet.size * chance.scale(0.025, 0.07)
+    is_squared, width = chance.of(0.35), sheet.size * chance.scale(0.03, 0.085)
     pitch = sheet.size * (chance.between(0.5, 1.4) if is_squared else chance.between(1.1, 2.5))
 
     def lines(heading: float, pitch: float) -> Plane:
@@ -34,26 +34,28 @@ def ruling(sheet: Sheet) -> None:
     cover = lines(np.pi / 2, pitch)
     cover = np.maximum(cover, lines(0, pitch)) if is_squared else cover
     cover *= (1 + chance.between(0, 0.3) * sheet.noise(chance.scale(3, 60))).clip(0)
-    if chance.of(0.35):
+    if chance.of(0.25):
         depth = min(0.3, sheet.faintest * chance.between(0.15, 0.6))
         tint = colour(0.6, chance.between(0, 0.3) * depth, 1 - depth)
     else:
-        strength = min(chance.between(0.1, 0.5), 0.12 + 1.2 * sheet.faintest)
+        strength = min(chance.between(0.15, 0.55), 0.22 + 1.2 * sheet.faintest)
         hue = chance.pick([0.57, 0.57, 0.6, 0.66, 0.72, 0.45]) + chance.normal(0.02)
         tint = colour(hue, strength * chance.between(0.5, 1), 1 - strength * chance.between(0, 0.4))
     sheet.dye(cover, tint)
-    if chance.of(0.5):
-        margin = lines(0, sheet.shape[1] * chance.between(1, 1.5))
+    sheet.rare |= (cover > 0.3) & ~sheet.black
+    if chance.of(0.65):
+        margin = lines(0, sheet.shape[1] * chance.between(0.9, 1.2))
+        sheet.rare |= (margin > 0.3) & ~sheet.black
         sheet.dye(
             margin,
-            colour(chance.normal(0.03) - 0.02, chance.between(0.15, 0.55), chance.between(0.88, 1)),
+            colour(chance.normal(0.03) - 0.02, chance.between(0.2, 0.6), chance.between(0.85, 1)),
         )
 
 
 def watermark(sheet: Sheet) -> None:
     """A pale word far larger than the print, which runs under it and counts as paper."""
     chance, (height, width) = sheet.chance, sheet.shape
-    zoom = sheet.size * chance.scale(5, 12) / 60
+    zoom = sheet.size * chance.scale(6.3, 13) / 60
     writer, canvas = Writer(chance, 60, "en", "usual"), Canvas(chance, 60)
     canvas.text(256, 256, writer.line(120).upper(), writer.font, "mm")
     bold = cv2.dilate(_cover(canvas), np.ones((chance.whole(2, 6),) * 2, np.uint8))
@@ -72,7 +74,7 @@ def watermark(sheet: Sheet) -> None:
             chance.between(0.85, 1),
         )
     sheet.dye(cover, tint)
-    sheet.rare |= sheet.black & (cover > 0.5)
+    sheet.rare |= grown(cover > 0.5, 2) & (sheet.black | grown(cover < 0.5, 3))
     sheet.faintest *= lightness(tint)
 
 

@@ -70,7 +70,7 @@ def manuscript(canvas: Canvas) -> None:
 def woodcut(canvas: Canvas) -> None:
     """Close, bold hatching within heavy outlines, with a few solid blacks."""
     chance, shape = canvas.chance, (SIDE, SIDE)
-    pitch = max(4, canvas.size * chance.between(0.12, 0.35))
+    pitch = max(3, canvas.size * chance.scale(0.08, 0.35))
     y, x = np.mgrid[:SIDE, :SIDE].astype(np.float32)
     shade = 0.35 + 0.3 * chance.noise(shape, chance.scale(8, 40))
     ink, parts = np.zeros(shape, bool), chance.noise(shape, chance.scale(10, 35))
@@ -146,7 +146,7 @@ MODERN: dict[Drawing, float] = {
     script: 3,
     manuscript: 4,
 }
-HISTORIC: dict[Drawing, float] = {manuscript: 8, script: 6, old_print: 6, headline: 1.5, woodcut: 2}
+HISTORIC: dict[Drawing, float] = {manuscript: 8, script: 6, old_print: 6, headline: 1.5, woodcut: 3}
 NOTES: dict[Drawing, float] = {
     artwork.handwriting: 6,
     artwork.pencil: 2,
