@@ -261,4 +261,4 @@ def _prepare(image: ArrayLike | Fitted, masks: Masks, given: dict[str, Any]) -> 
         made = Fit("field", model, made.observed, scale=made.scale)
     driver = Driver(field.shape, options)
     pipeline.start_sampler(made, driver)
-    return pipeline.Prepared(driver, image._labels, doubts=made.doubts)
+    return pipeline.Prepared(driver, image._labels, grey_losses=made.grey_losses)

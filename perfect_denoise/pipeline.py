@@ -19,8 +19,8 @@ from .core.page import Dpi, Page
 from .core.result import Result
 from .fields.diagnosis import Diagnosis, diagnose
 from .fields.fitting import Fit, fit, fit_grey
+from .fields.grey.doubts import GreyLosses
 from .fields.grey.field import read_grey
-from .fields.grey.guard import Doubt
 from .fields.observation import Observation
 from .geometry.survey import survey
 from .render.decision import decide, even_out_weak_changes
@@ -35,7 +35,7 @@ class Prepared(NamedTuple):
     driver: Driver
     labels: Labels | None = None
     dpi: Dpi | None = None
-    doubts: tuple[Doubt, ...] = ()
+    grey_losses: GreyLosses | None = None
 
 
 def denoise(page: Page, options: Options) -> Result:
@@ -46,7 +46,7 @@ def prepare(page: Page, options: Options, progress: Progress | None = None) -> P
     driver = Driver(page.shape, options, progress)
     _, fitted = fit_page(page, driver)
     start_sampler(fitted, driver)
-    return Prepared(driver, page.labels, page.dpi, fitted.doubts)
+    return Prepared(driver, page.labels, page.dpi, fitted.grey_losses)
 
 
 def fit_page(page: Page, driver: Driver) -> tuple[Diagnosis, Fit]:
@@ -87,7 +87,7 @@ def start_sampler(fitted: Fit, driver: Driver) -> None:
 
 
 def finish(prepared: Prepared) -> Result:
-    driver, labels, dpi, doubts = prepared
+    driver, labels, dpi, grey_losses = prepared
     observed, void = driver.observed, labels.void if labels else None
     assert observed is not None
     probability = driver.probability()
@@ -95,7 +95,8 @@ def finish(prepared: Prepared) -> Result:
         even_out_weak_changes(probability, observed)
     with driver.explaining_budget():
         image, changed, expected_errors = decide(probability, observed, void, driver.control)
-        doubtful, likeliest = removals(observed, image, probability, doubts, driver.control)
+        doubts, before = grey_losses or ([], observed)
+        doubtful, likeliest = removals(before, image, probability, doubts, driver.control)
     driver.note(changed=changed, expected_errors=expected_errors, doubtful=doubtful)
     scale, wanted = driver.statistics.scale or 1, driver.options.scale
     dpi = dpi and (scale * dpi[0], scale * dpi[1])

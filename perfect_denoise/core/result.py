@@ -36,7 +36,8 @@ class Result:
         probability: P(black), as float32.
         observed: The input in black and white, before any cleaning.
         statistics: The fields of the statistics record.
-        removals: Up to four of the removed marks that were likeliest to be meant.
+        removals: Up to four of the removed marks that were likeliest to be meant. On a grey page
+            they include places where writing is in doubt.
         dpi: The resolution of `image`, across and down, if it is known.
     """
 

@@ -18,11 +18,11 @@ from .bilevel.flips import learn_flips
 from .bilevel.specks import BETA as SPECK_BETA
 from .bilevel.specks import Belief, Scope, speck_beliefs
 from .diagnosis import Diagnosis
+from .grey.doubts import GreyLosses
 from .grey.field import BETA as GREY_BETA
 from .grey.field import GreyField
 from .grey.gaussian import BETA as GAUSSIAN_BETA
 from .grey.gaussian import learn_gaussian
-from .grey.guard import Doubt
 from .levels import EVEN, TOP_LEVEL, model_for, with_levels
 from .masks.probability import as_given, learn_probability
 from .observation import Observation
@@ -53,7 +53,7 @@ class Fit:
     flip_rate_error: float | None = None
     # How many times the page's size the model is.
     scale: int = 1
-    doubts: tuple[Doubt, ...] = ()
+    grey_losses: GreyLosses | None = None
 
 
 def fit_grey(
@@ -80,11 +80,13 @@ def fit_grey(
         halftoned=0.0 if area is None else round(count_true(area) / area.size, 6),
         weights=(shipped("grey").name, shipped("sheet").name),
         scale=field.scale,
-        doubts=tuple(field.doubts),
+        grey_losses=GreyLosses(field.doubts),
     )
     if options.model == "specks" or (options.model == "auto" and field.is_specked):
         fewer = control.at_most(1 + field.levels.size // GREY_PIXELS_A_THREAD)
-        fitted = _with_specks(fitted, field.levels > EVEN, page.is_mask, options, seed, fewer)
+        ink = field.levels > EVEN
+        fitted = _with_specks(fitted, ink, page.is_mask, options, seed, fewer)
+        fitted = replace(fitted, grey_losses=GreyLosses(field.doubts, ink))
     if area is not None:
         protect = area if protect is None else protect | area
     return _finished(fitted, with_filled_gaps(fitted.model, missing), protect, options, control)

@@ -9,7 +9,7 @@ import numpy as np
 from ..core.arrays import Bits, Floats, count_true
 from ..core.control import Control
 from ..core.result import Removal
-from ..fields.grey.guard import Doubt
+from ..fields.grey.doubts import Doubt
 from ..imageops.components import Components
 from ..imageops.windows import Tile, places_of, tiles, with_margin
 
@@ -20,10 +20,14 @@ NEARBY = 32
 
 
 def removals(
-    observed: Bits, result: Bits, probability: Floats, doubts: Sequence[Doubt], control: Control
+    observed: Bits | None,
+    result: Bits,
+    probability: Floats,
+    doubts: Sequence[Doubt],
+    control: Control,
 ) -> tuple[float, tuple[Removal, ...]]:
-    """The expected number of true marks among those removed, and the likeliest of them. The
-    guard's `doubts` count among them.
+    """The expected number of true marks among those removed, and the likeliest of them. A
+    grey page's `doubts` count among them.
 
     A mark is two or more joined pixels that changed, of either colour. Those beside a kept pixel of
     their old colour are left out: there an edge has only moved. Paper that turned to ink is no
@@ -31,7 +35,7 @@ def removals(
     """
 
     def of_tile(tile: Tile) -> list[tuple[float, Removal]]:
-        if np.array_equal(observed[tile], result[tile]):
+        if observed is None or np.array_equal(observed[tile], result[tile]):
             return []
         before, after = (with_margin(image, tile, MARGIN) for image in (observed, result))
         top, left = (part.start - MARGIN for part in tile)
@@ -63,7 +67,7 @@ def removals(
                 found.append((float(chance.sum()), Removal(float(chance[best]), *place)))
         return found
 
-    found = [pair for pairs in control.map(of_tile, tiles(observed.shape)) for pair in pairs]
+    found = [pair for pairs in control.map(of_tile, tiles(result.shape)) for pair in pairs]
     found += [(marks, Removal(min(marks, 1.0), *place)) for marks, *place in doubts]
     listed: list[Removal] = []
     for mark in sorted((mark for _, mark in found), reverse=True):

@@ -17,7 +17,8 @@ from ...networks.grey_features import SQUARE
 from ...networks.grey_network import STEP, read_strokes
 from ...networks.weights import CENTRE
 from ..levels import EVEN, TOP_LEVEL, levels_for
-from .guard import Doubt, guard
+from .doubts import Doubt, unsure_letters
+from .guard import guard
 from .pictures import PictureMap
 
 # The network has already seen each pixel's neighbours, so the coupling can only do harm. It is
@@ -34,7 +35,7 @@ BLACK_SHARE = 0.37
 SOLID_SIDE = 9
 # A mark stands alone if a window of this many squares has no more ink than this. A page is specked
 # if so many of its squares, and this share of them, hold such marks.
-LONE_WINDOW, LARGEST_SPECK, FEWEST_SPECKS, SPECKED_SHARE = 5, 60, 20, 0.004
+LONE_WINDOW, LARGEST_SPECK, FEWEST_SPECKS, SPECKED_SHARE = 5, 60, 20, 0.01
 
 
 class GreyField(NamedTuple):
@@ -58,7 +59,8 @@ def read_grey(
     odds = read_strokes(survey.planes, survey.layout, skipped, control)
     odds = mapped(odds, _shifted(INK_BIAS - math.log(strength)))
     _clear(odds, skipped)
-    doubts = guard(survey.planes[0], odds, ~skipped & survey.is_on_sheet, control)
+    doubts = unsure_letters(odds, survey.layout)
+    doubts += guard(survey.planes[0], odds, ~skipped & survey.is_on_sheet, control)
 
     factor = survey.scale / survey.zoom
     grey = survey.planes[0] if factor == 1 else zoomed(grey[None], Fraction(survey.scale))[0]

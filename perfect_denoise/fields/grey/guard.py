@@ -4,14 +4,11 @@ strokes? Where it does not, they are put back as a local threshold finds them.
 It works on blocks of 2x2 pixels of a page whose writing has been brought to one size.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ...core.arrays import Bits, Bytes, Counts
 from ...core.control import Control
 from ...imageops.blocks import by_cell, enlarged, grown, sum_nearby
-from ...imageops.components import Components
 from ...imageops.windows import (
     Tile,
     box_max,
@@ -24,6 +21,7 @@ from ...imageops.windows import (
 )
 from ...networks.grey_features import SQUARE
 from ...networks.weights import CENTRE
+from .doubts import Doubt, doubts_at
 
 BLOCKS = SQUARE // 2
 # In blocks: wider than a stroke; longer than one, so that such a run is a rule; and the margin of
@@ -39,17 +37,8 @@ STRONG, FAINT, LEAST_DEPTH, LEAST_TO_GRAIN = 0.7, 0.45, 24, 2
 WINDOW, LEAST_MISSED = 5, 24
 # What mended ink is given: log-odds of 1, so that its doubt shows.
 MENDED = CENTRE + 8
-# The chance that a letter was lost where the field was mended, and where it was left. A letter
-# takes about this many squares.
-CHANCE_MENDED, CHANCE_LEFT, SQUARES_A_LETTER = 0.5, 0.2, 9
-
-
-class Doubt(NamedTuple):
-    """A place where the result and the page disagree. `marks` is how many may be lost there."""
-
-    marks: float
-    row: int
-    column: int
+# The chance that a letter was lost where the field was mended, and where it was left.
+CHANCE_MENDED, CHANCE_LEFT = 0.5, 0.1
 
 
 def guard(grey: Bytes, odds: Bytes, checked: Bits, control: Control) -> list[Doubt]:
@@ -83,7 +72,7 @@ def guard(grey: Bytes, odds: Bytes, checked: Bits, control: Control) -> list[Dou
     control.map(lambda tile: _mend(grey, odds, tile, mended[tile], faint), pieces)
     is_left = (lost_faint >= LEAST_MISSED) & (2 * lost_faint > of_faint)
     is_left |= (blotted >= 2 * LEAST_MISSED) & (2 * blotted > of_strong)
-    return _doubts(is_erased, CHANCE_MENDED) + _doubts(is_left & checked & ~mended, CHANCE_LEFT)
+    return doubts_at(is_erased, CHANCE_MENDED) + doubts_at(is_left & checked & ~mended, CHANCE_LEFT)
 
 
 def _blocks(plane: Bytes, squares: Tile, margin: int) -> Bytes:
@@ -131,9 +120,3 @@ def _mend(grey: Bytes, odds: Bytes, squares: Tile, wanted: Bits, faint: int) -> 
     ink = without_margin(pixels < enlarged(level, 2), 2 * MARGIN) & enlarged(wanted, SQUARE)
     part = odds[scaled(squares, SQUARE)]
     np.maximum(part, MENDED, out=part, where=ink[: part.shape[0], : part.shape[1]])
-
-
-def _doubts(squares: Bits, chance: float) -> list[Doubt]:
-    places = Components(np.ascontiguousarray(squares).view(np.uint8))
-    found = zip(places.area.tolist(), places.row.tolist(), places.column.tolist(), strict=True)
-    return [Doubt(chance * area / SQUARES_A_LETTER, SQUARE * y, SQUARE * x) for area, y, x in found]
