@@ -38,7 +38,7 @@ def test_doubtful_adds_up_the_chances_of_whole_marks(inverted):
         square = slice(row, row + side), slice(column, column + side)
         observed[square], chance[square] = True, black
     chance = 1 - chance if inverted else chance
-    total, likeliest = removals(observed ^ inverted, chance > 0.5, chance, Control(1))
+    total, likeliest = removals(observed ^ inverted, chance > 0.5, chance, [], Control(1))
     assert total == pytest.approx(0.65)
     assert [mark[1:] for mark in likeliest] == [(350, 450), (2, 2)]
 
@@ -160,7 +160,7 @@ def test_names_cannot_pass_for_entries_or_pictures():
 @pytest.mark.usefixtures("in_an_empty_folder")
 def test_no_redo_goes_past_the_limits_of_strength():
     record = Record(str(scan("a.png")), "book.pdf", "ok", 2)
-    redo = Redo(Options(strength=4), {"dpi": "72x72"}, is_book=True)
+    redo = Redo(Options(strength=4, scale="auto"), {"dpi": "72x72"}, is_book=True)
     assert not redo.command(record, "hard")
     ending = "/book.a.page-2-gentle.pdf --page 2 --strength 2.0 --dpi 72x72"
     assert redo.command(record, "gentle").endswith(ending)

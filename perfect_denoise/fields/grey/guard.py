@@ -37,8 +37,8 @@ STRONG, FAINT, LEAST_DEPTH, LEAST_TO_GRAIN = 0.7, 0.45, 24, 2
 WINDOW, LEAST_MISSED = 5, 24
 # What mended ink is given: log-odds of 1, so that its doubt shows.
 MENDED = CENTRE + 8
-# The chance that a letter was lost where the field was mended, and where it was left.
-CHANCE_MENDED, CHANCE_LEFT = 0.5, 0.1
+# The chance that a letter was lost where strong strokes were missed, and where faint ones were.
+CHANCE_STRONG, CHANCE_FAINT = 0.5, 0.1
 
 
 def guard(grey: Bytes, odds: Bytes, checked: Bits, control: Control) -> list[Doubt]:
@@ -71,8 +71,9 @@ def guard(grey: Bytes, odds: Bytes, checked: Bits, control: Control) -> list[Dou
     mended = grown(is_erased, WINDOW // 2) & checked
     control.map(lambda tile: _mend(grey, odds, tile, mended[tile], faint), pieces)
     is_left = (lost_faint >= LEAST_MISSED) & (2 * lost_faint > of_faint)
-    is_left |= (blotted >= 2 * LEAST_MISSED) & (2 * blotted > of_strong)
-    return doubts_at(is_erased, CHANCE_MENDED) + doubts_at(is_left & checked & ~mended, CHANCE_LEFT)
+    is_blotted = (blotted >= 2 * LEAST_MISSED) & (2 * blotted > of_strong) & checked
+    doubts = doubts_at(is_erased | is_blotted, CHANCE_STRONG)
+    return doubts + doubts_at(is_left & checked & ~mended, CHANCE_FAINT)
 
 
 def _blocks(plane: Bytes, squares: Tile, margin: int) -> Bytes:
