@@ -62,7 +62,7 @@ pages: install $(VENV)/with-train
 	$(BIN)/python -m training label $(or $(CLONES),$(error give CLONES=folder)) build/pages
 
 STEPS_specks := 11750
-STEPS_grey := 12250
+STEPS_grey := 13500
 STEPS_sheet := 3500
 weights: $(addprefix weights-,$(or $(ONLY),specks grey sheet))
 

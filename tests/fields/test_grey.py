@@ -107,7 +107,10 @@ def test_letters_that_differ_from_their_paper_only_in_colour(paper, ink):
 def test_softness_is_no_reason_to_erase(size, softness, depth):
     letters = drawings.text(16 * size, 9 * size, size, margin=size, seed=1)
     tones = scenes.PAPER * (1 - depth * scenes.softened(letters, softness))
-    assert legible(denoise(scenes.photographed(tones, noise=1.5)).image, letters) > 0.97
+    # `legible` looks a few pixels round each letter, which suits type of about 30.
+    step = np.s_[:: size // 30, :: size // 30]
+    result = denoise(scenes.photographed(tones, noise=1.5)).image
+    assert legible(result[step], letters[step]) > 0.97
 
 
 @pytest.mark.parametrize(

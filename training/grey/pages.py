@@ -31,14 +31,14 @@ class Page(NamedTuple):
 
 def any_kind(chance: Chance) -> Kind:
     kinds: dict[Kind, float] = {
-        _office: 30,
+        _office: 34,
         _historic: 17,
         _receipt: 6,
-        _rendered: 7,
+        _rendered: 10,
         _blank: 5,
         _dark: 3,
     }
-    kinds |= {_stamped: 5, _watermarked: 3.5, _coloured: 7, _shapes: 2, _notebook: 13, _form: 4}
+    kinds |= {_stamped: 7, _watermarked: 3.5, _coloured: 16, _shapes: 3, _notebook: 13, _form: 4}
     return chance.weighted(kinds | {_answers: 4.5, _map: 4.5, _panelled: 3.5})
 
 
@@ -147,7 +147,7 @@ def _office(chance: Chance, shape: Shape) -> Sheet:
 def _with_panels(sheet: Sheet, ink: Plane) -> None:
     if sheet.chance.of(0.12):
         panels.solids(sheet, ink)
-    perhaps(sheet, {panels.picture: 0.36, panels.chart: 0.14, panels.bands: 0.36})
+    perhaps(sheet, {panels.picture: 0.48, panels.chart: 0.14, panels.bands: 0.36})
 
 
 def _close_print(chance: Chance, shape: Shape) -> Sheet:
@@ -266,7 +266,7 @@ def _rendered(chance: Chance, shape: Shape) -> Sheet:
         printing.write(
             sheet, _with_margins(sheet, written(chance, drawing, sheet.size, shape, 0)), own
         )
-    perhaps(sheet, {printing.rule: 0.4})
+    perhaps(sheet, {printing.rule: 0.55})
     _with_panels(sheet, ink)
     return sheet
 

@@ -182,7 +182,7 @@ def _caption(sheet: Sheet, writer: Writer, box: Box, ground: Plane) -> None:
 def picture(sheet: Sheet) -> None:
     chance = sheet.chance
     extent = chance.pick(
-        [2000, chance.between(350, 800), chance.scale(110, 700), chance.scale(110, 700)]
+        [2000, 2000, chance.between(350, 800), chance.scale(110, 700), chance.scale(110, 700)]
     )
     box = sheet.somewhere(
         extent * chance.between(0.7, 1.3), extent * chance.between(0.7, 1.3), 0.25

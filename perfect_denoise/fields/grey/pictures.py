@@ -14,7 +14,7 @@ from ...networks.grey_network import Layout
 
 # A picture reaches as far as the first log-odds, if it has the second in enough squares, and in
 # this share of its own.
-EDGE_ODDS, CORE_ODDS, LEAST_CORE, CORE_SHARE = -1, 2.5, 60, 0.2
+EDGE_ODDS, CORE_ODDS, LEAST_CORE, CORE_SHARE = -2, 1.5, 60, 0.2
 # Writing with these log-odds, in this many squares together, is kept even within a picture.
 WRITING_ODDS, LEAST_WRITING = 0, 6
 # In squares: how far round a picture its paper is measured.
