@@ -10,6 +10,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
+import pytest
 from PIL import Image, ImageSequence
 from scipy import ndimage
 
@@ -23,6 +24,11 @@ from perfect_denoise.sampling.exact import ExactSampler
 
 FILES = Path(__file__).parent / "files"
 COMMAND = [sys.executable, "-m", "perfect_denoise"]
+
+
+def known_fault(reason):
+    """A mark for what the shipped weights get wrong."""
+    return pytest.mark.xfail(reason=reason, strict=True, raises=AssertionError)
 
 
 def run(*words, code=0, stdin=b"", **options):

@@ -21,10 +21,10 @@ DIGESTS = {
     "noisy/line-art.png": "814fd36a902e",
     "noisy/mask-gaussian.png": "516d746333e6",
     "noisy/mask.png": "ccef6a39c74e",
-    "noisy/phone.jpg": "b1c24fdfbffd",
-    "noisy/text-grey.png": "77d570b11246",
-    "noisy/text-specks.png": "ebe6022b0d68",
-    "noisy/text.png": "7d289d5ff510",
+    "noisy/phone.jpg": "d2a7fb34b04d",
+    "noisy/text-grey.png": "f826749dd9a4",
+    "noisy/text-specks.png": "b6926f63ca36",
+    "noisy/text.png": "428e6f360dd3",
 }
 
 

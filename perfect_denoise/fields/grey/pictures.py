@@ -14,9 +14,9 @@ from ...networks.grey_network import Layout
 
 # A picture reaches as far as the first log-odds, if it has the second in enough squares, and in
 # this share of its own.
-EDGE_ODDS, CORE_ODDS, LEAST_CORE, CORE_SHARE = -2, 1.5, 60, 0.2
+EDGE_ODDS, CORE_ODDS, LEAST_CORE, CORE_SHARE = -1, 2.5, 60, 0.2
 # Writing with these log-odds, in this many squares together, is kept even within a picture.
-WRITING_ODDS, LEAST_WRITING = 0, 6
+WRITING_ODDS, LEAST_WRITING = 1, 6
 # In squares: how far round a picture its paper is measured.
 SURROUND = 8
 # Just below the paper's own tone, so that its grain gets no dots.
@@ -39,9 +39,7 @@ class PictureMap:
         for box in self._boxes:
             self.squares[box] = True
         if self._boxes:
-            writing = Components(
-                ((layout.writing_odds > WRITING_ODDS) & (odds < CORE_ODDS)).view(np.uint8)
-            )
+            writing = Components(((layout.writing_odds > WRITING_ODDS) & (odds < 0)).view(np.uint8))
             is_written = writing.paint(writing.area >= LEAST_WRITING).view(np.bool_)
             self.squares &= ~grown(is_written, 1) & ~is_surround
 
