@@ -18,7 +18,8 @@ LEAST_SHRUNK_PITCH, MOST_SHRUNK = 9.5, 8
 # A page is enlarged for the smallest writing that is this share of all. It is shrunk only as far
 # as suits all but the second share, since a footnote must not be lost to a headline.
 SMALL_SHARE, SMALLEST_SHARE = 0.1, 0.04
-SURELY_WRITING, FEWEST_SQUARES = 1, 12
+# Fewer squares of writing than this, about two words, are too few to judge a page by.
+SURELY_WRITING, FEWEST_SQUARES = 1, 32
 
 
 def zoom_for(layout: Layout, counted: Bits) -> Fraction:
