@@ -22,7 +22,7 @@ from training.train import train
 
 def fresh(seed, steps, threads):
     train(
-        course([])._replace(rate=0.004), network := Parameters(), seed, steps, threads, lambda: None
+        course([])._replace(rate=0.025), network := Parameters(), seed, steps, threads, lambda: None
     )
     return network
 
@@ -85,7 +85,8 @@ def test_the_package_computes_what_was_trained(tmp_path, trained, unseen):
     assert weights.layers.keys() == shipped("specks").layers.keys()
     expected = run_unet(graph, FloatArithmetic(trained)).detach().numpy()
     found = run_unet(graph, IntegerArithmetic(weights, 0)) / ONE
-    assert abs(found - expected).mean() < 0.02 * abs(expected).mean()
+    rounding = 0.25 / ONE  # on average, since an output is a byte
+    assert abs(found - expected).mean() < rounding + 0.02 * abs(expected).mean()
 
 
 def test_training_can_go_on_from_exported_weights(tmp_path, trained, unseen):

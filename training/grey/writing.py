@@ -72,9 +72,9 @@ def woodcut(canvas: Canvas) -> None:
     chance, shape = canvas.chance, (SIDE, SIDE)
     pitch = max(3, canvas.size * chance.scale(0.08, 0.35))
     y, x = np.mgrid[:SIDE, :SIDE].astype(np.float32)
-    shade = 0.35 + 0.3 * chance.noise(shape, chance.scale(8, 40))
-    ink, parts = np.zeros(shape, bool), chance.noise(shape, chance.scale(10, 35))
-    for low in np.arange(-3, 3, step := chance.between(0.8, 1.5)):
+    shade = (0.35 + 0.3 * chance.noise(shape, chance.scale(8, 40))).clip(0, 0.6)
+    ink, parts = np.zeros(shape, bool), chance.noise(shape, pitch * chance.scale(2.5, 6))
+    for low in np.arange(-3, 3, step := chance.between(1.2, 2)):
         turn, bend = chance.between(0, np.pi), chance.between(0, 14) * chance.noise(shape, 40)
         lines = abs(
             (np.float32(np.cos(turn)) * x + np.float32(np.sin(turn)) * y + bend) / pitch % 1 - 0.5
