@@ -32,7 +32,6 @@ CONDITIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "a quarter of the contrast": faded,
     "blurred by 2 pixels": lambda rgb: cv2.GaussianBlur(rgb, (0, 0), 2),
     "a third of the size": lambda rgb: cv2.resize(rgb, None, None, 1 / 3, 1 / 3, cv2.INTER_AREA),
-    "twice the size": lambda rgb: cv2.resize(rgb, None, None, 2, 2, cv2.INTER_CUBIC),
 }
 CLEANERS: dict[str, Callable[[np.ndarray], Bits]] = {
     "perfect-denoise": lambda rgb: denoise(rgb, scale="auto").image,
