@@ -32,13 +32,14 @@ class Page(NamedTuple):
 def any_kind(chance: Chance) -> Kind:
     kinds: dict[Kind, float] = {
         _office: 34,
-        _historic: 17,
+        _historic: 21,
         _receipt: 6,
-        _rendered: 10,
+        _rendered: 12,
+        _photograph: 6,
         _blank: 5,
         _dark: 3,
     }
-    kinds |= {_stamped: 7, _watermarked: 3.5, _coloured: 16, _shapes: 3, _notebook: 13, _form: 4}
+    kinds |= {_stamped: 7, _watermarked: 5, _coloured: 14, _shapes: 3, _notebook: 13, _form: 4}
     return chance.weighted(kinds | {_answers: 4.5, _map: 4.5, _panelled: 3.5})
 
 
@@ -130,8 +131,8 @@ def _office(chance: Chance, shape: Shape) -> Sheet:
     cover = printing.photocopied(sheet, cover) if chance.of(0.12) and size > 20 else cover
     wear = chance.pick([0, 0.3, chance.between(0, 1)])
     palest = printing.write(sheet, _with_margins(sheet, cover), ink, wear)
-    if chance.of(0.3):
-        printing.show_through(sheet, cover, ink, 0.4 * palest)
+    if chance.of(0.35):
+        printing.show_through(sheet, cover, ink, 0.45 * palest)
     perhaps(sheet, {printing.stamp: 0.15, printing.annotate: 0.2})
     if sheet.faintest > 0.35:
         perhaps(sheet, {printing.highlight: 0.4, printing.soil: 0.05, ageing.grit: 0.04})
@@ -290,7 +291,7 @@ def _historic(chance: Chance, shape: Shape) -> Sheet:
         printing.bleed(sheet, front, ink)
     if chance.of(0.6):
         printing.show_through(sheet, cover, ink, 0.72 * palest)
-    perhaps(sheet, {printing.annotate: 0.06, panels.picture: 0.12, ageing.grit: 0.05})
+    perhaps(sheet, {printing.annotate: 0.06, panels.picture: 0.16, ageing.grit: 0.05})
     perhaps(
         sheet,
         {
@@ -328,6 +329,12 @@ def _dark(chance: Chance, shape: Shape) -> Sheet:
     sheet.note_contrast(step)
     sheet.black = ~sheet.strokes_of(cover)
     perhaps(sheet, {panels.bands: 0.15, panels.picture: 0.12})
+    return sheet
+
+
+def _photograph(chance: Chance, shape: Shape) -> Sheet:
+    """A picture with no page round it."""
+    panels.picture(sheet := _new_sheet(chance, shape), 2000)
     return sheet
 
 

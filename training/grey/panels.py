@@ -179,14 +179,13 @@ def _caption(sheet: Sheet, writer: Writer, box: Box, ground: Plane) -> None:
     sheet.free &= ~patch
 
 
-def picture(sheet: Sheet) -> None:
+def picture(sheet: Sheet, extent: float = 0) -> None:
     chance = sheet.chance
-    extent = chance.pick(
-        [2000, 2000, chance.between(350, 800), chance.scale(110, 700), chance.scale(110, 700)]
+    extent = extent or chance.pick(
+        [2000, chance.between(350, 800), chance.scale(110, 700), chance.scale(110, 700)]
     )
-    box = sheet.somewhere(
-        extent * chance.between(0.7, 1.3), extent * chance.between(0.7, 1.3), 0.25
-    )
+    height, width = (extent * chance.between(0.7, 1.3) for _ in range(2))
+    box = sheet.somewhere(height, width, 0.25 * (extent < 2000))
     margin = chance.whole(4, 80)
     sheet.clear(
         (

@@ -19,7 +19,8 @@ def continuous_tone(chance: Chance, shape: Shape) -> tuple[Plane, Plane]:
     zoom = chance.scale(0.9, 3.5)
     small = int(shape[0] / zoom) + 2, int(shape[1] / zoom) + 2
     is_drawn = chance.of(0.35)
-    tones = _leaves(chance, small, is_drawn=is_drawn)
+    is_close = not is_drawn and chance.of(0.3)
+    tones = _close_up(chance, small) if is_close else _leaves(chance, small, is_drawn=is_drawn)
     if not is_drawn and chance.of(0.25):
         # One subject, before a plain ground.
         ground = tones.mean((1, 2), keepdims=True) * chance.between(0.4, 1.5)
@@ -29,8 +30,12 @@ def continuous_tone(chance: Chance, shape: Shape) -> tuple[Plane, Plane]:
     tones = np.stack(
         [cv2.resize(plane, shape[::-1], interpolation=cv2.INTER_CUBIC) for plane in tones]
     )
-    if is_drawn and chance.of(0.6):
-        pen = written(chance, sketch, chance.scale(30, 70), shape, chance.between(0, 90))
+    if is_drawn and chance.of(0.4):
+        # A wash leaves some of the paper bare.
+        bare = chance.noise(shape, chance.scale(6, 30)) - chance.between(0.2, 1)
+        tones = tones + (bare * chance.scale(1, 10)).clip(0, 0.95) * (1 - tones)
+    if is_drawn and chance.of(0.75):
+        pen = written(chance, sketch, chance.scale(30, 110), shape, chance.between(0, 90))
         tones = tones * (1 - chance.between(0.4, 0.85) * pen)
     if not is_drawn and chance.of(0.3):
         # A sky, or a studio's backdrop.
@@ -56,6 +61,30 @@ def screened(chance: Chance, tones: Plane) -> Plane:
     pitch, turn = chance.scale(2.5, 7), chance.pick([np.pi / 4, chance.between(0, 1.5)])
     screen = dot_screen(tones.shape[1:], pitch, turn)
     return (0.5 + (tones - screen) * chance.between(1, 2.5)).clip(0.05, 1)
+
+
+def _close_up(chance: Chance, shape: Shape) -> Plane:
+    """A few smooth, rounded things under one lamp, before plain grounds."""
+    side, lamp = max(shape), (chance.normal(0.6), chance.normal(0.6))
+
+    def surface() -> Plane:
+        tint = colour(chance.between(0, 1), chance.between(0, 0.8), chance.between(0.35, 1))
+        return tint * (
+            1 + chance.scale(0.02, 0.15) * chance.noise(shape, side / chance.scale(3, 30))
+        )
+
+    tones = surface()
+    for number in range(chance.whole(2, 6)):
+        reach = side / (chance.between(2, 4) if number == 0 else chance.between(5, 12))
+        inside = chance.noise(shape, reach) - chance.between(0, 1.2 * bool(number))
+        height = 0.7 * reach * np.sqrt(inside.clip(0) + 0.01)
+        down, across = np.gradient(height)
+        lit = (1 - lamp[0] * down - lamp[1] * across) / np.sqrt(1 + down**2 + across**2)
+        tones = tones * (1 - chance.between(0, 0.5) * (2 * inside + 1).clip(0, 1))
+        skin = surface() * (0.25 + 0.7 * lit.clip(0))
+        tones += (inside * reach / chance.scale(0.7, 4)).clip(0, 1) * (skin - tones)
+    tones *= 1 + chance.scale(0.005, 0.04) * chance.noise(shape, chance.scale(0.6, 3))
+    return tones.astype(np.float32)
 
 
 def _leaves(chance: Chance, shape: Shape, *, is_drawn: bool) -> Plane:

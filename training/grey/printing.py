@@ -211,7 +211,11 @@ def write_in_colour(sheet: Sheet, cover: Plane) -> None:
 
 def _level_with(chance: Chance, ground: Plane) -> Plane:
     tint = colour(chance.between(0, 1), chance.between(0.3, 1), chance.between(0.5, 1))
-    return (tint + lightness(ground - tint) + chance.between(-0.12, 0.06)).clip(0, 1)
+    # Any step in lightness is easier to read than the hue, so most have none at all.
+    wanted = lightness(ground) + chance.pick([0, 0, 1]) * chance.between(-0.12, 0.06)
+    for _ in range(6):
+        tint = (tint + wanted - lightness(tint)).clip(0, 1)
+    return tint
 
 
 def stamp(sheet: Sheet) -> None:

@@ -111,7 +111,8 @@ def answer_sheet(sheet: Sheet) -> None:
         chance.whole(3, 6),
     )
     signs, pen = chance.pick(["ABCDEF", "abcdef", "012345", "      "]), max(1, round(0.1 * down))
-    lightest, share = chance.between(0.22, 0.7), chance.between(0.12, 0.35)
+    lightest, share = chance.scale(0.22, 0.7), chance.between(0.12, 0.35)
+    darkest = chance.pick([0.95, 1.3 * lightest])
 
     def outline(canvas: Canvas, x: float, y: float, swell: float, pen: int) -> None:
         if is_round:
@@ -143,7 +144,7 @@ def answer_sheet(sheet: Sheet) -> None:
                         max(0, int(y - 1.3 * down)) : int(y + 1.3 * down),
                         max(0, int(x - 1.2 * across)) : int(x + 1.2 * across),
                     ]
-                    pressure[near] = chance.between(lightest, 0.95)
+                    pressure[near] = chance.between(lightest, darkest)
     ink = printing.pale_ink(chance) if chance.of(0.3) else printing.any_ink(chance)
     printing.write(sheet, blur(_cover(printed), 0.5), ink)
     streaks = [chance.scale(0.6, 2), chance.scale(1, 12)][:: chance.pick([1, -1])]
