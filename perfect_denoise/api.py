@@ -11,7 +11,7 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import pipeline
+from . import pipeline, stacks
 from .core.arguments import check_whole, naming
 from .core.arrays import Bits, count_true
 from .core.errors import Argument, UsageError
@@ -22,7 +22,9 @@ from .core.options import (
     DEFAULT_COVER,
     DEFAULT_FLIP_RATE,
     DEFAULT_SIGMA,
+    FINISHING_OPTIONS,
     FITTING_OPTIONS,
+    Colour,
     FlipRate,
     Keywords,
     Noise,
@@ -32,9 +34,10 @@ from .core.options import (
     flip_rates,
     root_seed,
 )
-from .core.page import Page, read_page
+from .core.page import Encoding, Page, read_labels, read_page
 from .core.result import Corrupted, Removal, Result, Samples
 from .core.seeds import Randomness, Stream
+from .core.stack import Stack, are_labels, sampled
 from .core.statistics import Epoch, Statistics
 from .fields.diagnosis import Diagnosis
 from .fields.fitting import Fit
@@ -86,6 +89,9 @@ def denoise(
     image: ArrayLike | Fitted,
     *,
     samples: int | None = None,
+    crop: bool = False,
+    deskew: bool = False,
+    colour: Colour | None = None,
     protect: ArrayLike | None = None,
     missing: ArrayLike | None = None,
     **options: Unpack[Keywords],
@@ -102,6 +108,9 @@ def denoise(
     Args:
         image: An array, or what `fit` made of one.
         samples: The number of draws. By default a few, as the model needs.
+        crop: Cut the page to its sheet, and take the perspective out of a photograph.
+        deskew: Turn the lines level.
+        colour: With "keep", the result's `picture` is a grey or colour page in its own tones.
         protect: An image whose black pixels are kept as they are.
         missing: An image whose black pixels are ignored, and filled in.
         **options: The command's options, by the same names. The seed is 0 unless given.
@@ -112,7 +121,11 @@ def denoise(
     """
     seed = 0 if options.get("seed") is None else options["seed"]
     given = {**options, "samples": samples, "seed": seed}
-    return pipeline.finish(_prepare(image, Masks.of(protect, missing), given))
+    given |= {k: v for k, v in {"crop": crop, "deskew": deskew, "colour": colour}.items() if v}
+    masks = Masks.of(protect, missing)
+    if stack := _stack(image, options.get("model", "auto")):
+        return stacks.finish(stacks.prepare(stack, masks, Options.of(given)))
+    return pipeline.finish(_prepare(image, masks, given))
 
 
 def sample(
@@ -121,6 +134,7 @@ def sample(
     n: int = 1,
     size: tuple[int, int] | None = None,
     field: ArrayLike = 0.0,
+    couplings: Any = None,
     protect: ArrayLike | None = None,
     missing: ArrayLike | None = None,
     **options: Unpack[Keywords],
@@ -132,7 +146,10 @@ def sample(
             would use. Without it they come from `field` and `beta`.
         n: The number of draws.
         size: The (width, height) of a grid with one `field` everywhere.
-        field: The pull h toward black: a number, or a 2-D array, which may hold infinities.
+        field: The pull h toward black: a number, or an array, which may hold infinities. One of
+            three dimensions is a volume.
+        couplings: A symmetric matrix J, dense or sparse, for draws on any graph. Their law is
+            proportional to exp(beta/2 * sum over pairs of J_ij x_i x_j + sum of h_i x_i).
         protect: An image whose black pixels are kept as they are.
         missing: An image whose black pixels are ignored, and filled in.
         **options: The command's options, by the same names. A seed is drawn and reported unless
@@ -144,18 +161,26 @@ def sample(
     """
     if "samples" in options:
         raise UsageError(Argument("samples"), " is for denoise; give ", Argument("n"))
+    _refuse_denoising_options(options)
     masks = Masks.of(protect, missing)
     with naming("field"):
         pull = np.asarray(field)
     uniform = None if pull.ndim else pull.item()
-    check_sample_request(image is not None, size, uniform, n, masks.is_any)
+    check_sample_request(image is not None, size, uniform, n, masks.is_any, couplings is not None)
     if image is None:
-        driver, labels, *_ = pipeline.prepare_field(pull, size, Options.of(options))
+        driver, labels, *_ = pipeline.prepare_field(
+            pull, size, Options.of(options), None, couplings
+        )
+    elif stack := _stack(image, options.get("model", "auto")):
+        labelled = stacks.prepare(stack, masks, Options.of(options))
+        numbers = np.concatenate(list(stacks.draws(labelled, n)))
+        values = labelled.written(numbers)
+        return Samples(labelled.is_black(numbers), labelled.driver.statistics, _values=values)
     else:
         driver, labels, *_ = _prepare(image, masks, dict(options))
         if driver.options.scale not in ("auto", driver.statistics.scale):
             raise UsageError(Argument("scale"), " enlarges the draws only of a grey or colour page")
-    images = np.empty((n, driver.statistics.height, driver.statistics.width), np.bool_)
+    images = np.empty((n, *driver.shape), np.bool_)
     done = 0
     for batch in driver.draws(n):
         images[done : done + len(batch)] = batch
@@ -181,10 +206,13 @@ def fit(
     Raises:
         UsageError: An argument is bad.
     """
+    _refuse_denoising_options(options)
     chosen = Options.of(options)
     chosen = replace(chosen, seed=chosen.seed or 0)
+    if _stack(image, chosen.model):
+        raise UsageError("a volume, or an image of many labels, goes straight to denoise or sample")
     page = _read(image, chosen).with_masks(Masks.of(protect, missing))
-    diagnosis, made = pipeline.fit_page(page, Driver(page.shape, chosen))
+    diagnosis, made, _ = pipeline.fit_page(page, Driver(page.shape, chosen))
     field = np.array(made.model.field)[made.model.levels]
     return Fitted(
         diagnosis, field, made.model.beta, made.observed.copy(), made, chosen, page.labels
@@ -237,6 +265,30 @@ def corrupt(
     return Corrupted(noisy, replace(facts, changed=count_true(noisy != ink)))
 
 
+def _refuse_denoising_options(options: Keywords) -> None:
+    for name in sorted(options.keys() & FINISHING_OPTIONS):
+        raise UsageError(Argument(name), " is for denoise")
+
+
+def _stack(image: ArrayLike | Fitted, model: str) -> Stack | None:
+    if isinstance(image, Fitted):
+        return None
+    with naming("image"):
+        values = np.asarray(image)
+        if values.ndim < 3 or not values.size:
+            return read_labels(values, Encoding(holds_values=True), model)
+        # A short last axis holds channels.
+        if values.shape[-1] <= 4 < values.shape[-2] or (values.shape[2:], values.dtype) == (
+            (3,),
+            np.uint8,
+        ):
+            return None
+        rows = sampled(values.reshape(-1, values.shape[-1]), 16)
+        if model not in ("labels", "probability") and not are_labels(rows, None, True):
+            raise UsageError(f"its shape is {values.shape}, and a volume must hold labels")
+        return Stack(values, values.ndim - 3, is_probability=model == "probability")
+
+
 def _read(image: ArrayLike, options: Options) -> Page:
     with naming("image"):
         return read_page(np.asarray(image), is_probability=options.model == "probability")
@@ -248,6 +300,8 @@ def _prepare(image: ArrayLike | Fitted, masks: Masks, given: dict[str, Any]) -> 
         return pipeline.prepare(_read(image, options).with_masks(masks), options)
     for name in [*(given.keys() & FITTING_OPTIONS), *masks.digests()]:
         raise UsageError(Argument(name), " shapes the model, so give it to fit")
+    for name in given.keys() & FINISHING_OPTIONS:
+        raise UsageError(Argument(name), " needs the image itself, and not what fit made of it")
     made, options = image._made, replace(replace(image._options, seed=None), **given)
     beta = given.get("beta", image.beta)
     with naming("field"):
@@ -261,4 +315,4 @@ def _prepare(image: ArrayLike | Fitted, masks: Masks, given: dict[str, Any]) -> 
         made = Fit("field", model, made.observed, scale=made.scale)
     driver = Driver(field.shape, options)
     pipeline.start_sampler(made, driver)
-    return pipeline.Prepared(driver, image._labels, grey_losses=made.grey_losses)
+    return pipeline.Prepared(driver, image._labels, risks=made.risks)

@@ -4,29 +4,46 @@ The command, the API and the plug-in all run these. A caller that lets go of the
 `prepare` and `finish` does not hold its pixels while sampling.
 """
 
-from typing import NamedTuple
+import math
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from . import stacks
 from .core.arguments import naming
-from .core.arrays import Values
-from .core.control import Progress
+from .core.arrays import Values, count_true
+from .core.control import Control, Progress
 from .core.errors import Argument, UsageError
+from .core.frame import Frame
 from .core.labels import Labels
 from .core.model import Model, check_shape, model_of_field
 from .core.options import FITTING_OPTIONS, Options
 from .core.page import Dpi, Page
 from .core.result import Result
 from .fields.diagnosis import Diagnosis, diagnose
-from .fields.fitting import Fit, fit, fit_grey
-from .fields.grey.doubts import GreyLosses
-from .fields.grey.field import read_grey
+from .fields.fitting import Fit, Risks, fit, fit_grey
+from .fields.grey.field import GreyField, read_grey
+from .fields.levels import levels_for
 from .fields.observation import Observation
-from .geometry.survey import survey
-from .render.decision import decide, even_out_weak_changes
+from .geometry.framing import Request
+from .geometry.sheet import Sheet
+from .geometry.survey import Survey, survey
+from .imageops.blocks import regridded
+from .imageops.warping import beyond
+from .networks.grey_features import SQUARE
+from .render.blank import is_blank
+from .render.colour import Tones, with_tones
+from .render.decision import even_out_weak_changes, likelier_colours
 from .render.enlarging import enlarged_result
-from .render.removals import removals
+from .render.removals import put_back, summed, weigh_marks
+from .render.straightening import straightened
 from .sampling.driver import Driver
+
+
+# A pixel with more than these log-odds of black stays visible in a page that keeps its tones.
+IN_DOUBT = -3
 
 
 class Prepared(NamedTuple):
@@ -35,7 +52,12 @@ class Prepared(NamedTuple):
     driver: Driver
     labels: Labels | None = None
     dpi: Dpi | None = None
-    grey_losses: GreyLosses | None = None
+    risks: Risks = Risks()
+    # A grey page has its frame already. Any other is straightened once it is clean.
+    frame: Frame | None = None
+    request: Request = Request()
+    sheet: Sheet | None = None
+    tones: Tones | None = None
 
 
 def denoise(page: Page, options: Options) -> Result:
@@ -43,28 +65,46 @@ def denoise(page: Page, options: Options) -> Result:
 
 
 def prepare(page: Page, options: Options, progress: Progress | None = None) -> Prepared:
-    driver = Driver(page.shape, options, progress)
-    _, fitted = fit_page(page, driver)
-    start_sampler(fitted, driver)
-    return Prepared(driver, page.labels, page.dpi, fitted.grey_losses)
+    _, fitted, prepared = fit_page(page, Driver(page.shape, options, progress))
+    start_sampler(fitted, prepared.driver)
+    return prepared
 
 
-def fit_page(page: Page, driver: Driver) -> tuple[Diagnosis, Fit]:
+def fit_page(page: Page, driver: Driver) -> tuple[Diagnosis, Fit, Prepared]:
+    """The sampler has yet to be started."""
     seen, options, control = Observation(page), driver.options, driver.control
-    settings = options, driver.seed, control
+    settings, request = (options, driver.seed, control), Request.of(page, options)
+    prepared = Prepared(driver, page.labels, page.dpi)
     if options.scale != "auto":
         check_shape(tuple(options.scale * side for side in page.shape))
     with driver.explaining_budget():
         diagnosis = diagnose(seen, *settings)
         if diagnosis.kind != "grey":
-            return diagnosis, fit(seen, diagnosis, *settings)
-        assert diagnosis.background
-        measured = survey(seen.planes, options.scale, control)
-        field = read_grey(
-            seen.grey, measured, diagnosis.background.noise, options.strength, control
-        )
-        del measured  # the page at another size is not needed in the search for specks
-        return diagnosis, fit_grey(seen, diagnosis, field, *settings)
+            fitted = fit(seen, diagnosis, *settings)
+            prepared = prepared._replace(request=request, sheet=fitted.sheet)
+        else:
+            assert diagnosis.background
+            noise = diagnosis.background.noise
+            measured = survey(seen.planes, options.scale, request, noise, control)
+            field = read_grey(seen.grey, measured, noise, options.strength, control)
+            driver.note(sheet=measured.framing.sheet, skew=measured.framing.skew)
+            tones = _tones(seen, measured, field, control) if options.colour == "keep" else None
+            del measured  # the page at another size is not needed in the search for specks
+            fitted = fit_grey(seen, diagnosis, field, *settings)
+            tones = tones and tones._replace(
+                in_doubt=fitted.model.levels > levels_for(np.float32(IN_DOUBT))
+            )
+            prepared = prepared._replace(frame=field.frame, tones=tones)
+    return diagnosis, fitted, prepared._replace(risks=fitted.risks)
+
+
+def _tones(page: Observation, measured: Survey, field: GreyField, control: Control) -> Tones:
+    shape, factor = field.levels.shape, measured.scale / measured.zoom
+    surround = regridded(measured.is_surround, shape, 1 / (SQUARE * factor))
+    if field.frame:
+        surround |= beyond(page.grey.shape, field.frame.scaled(field.scale))
+    planes = measured.at_scale(page.planes, control)
+    return Tones(planes, field.observed, field.pictures, surround, math.ceil(2 * factor))
 
 
 def start_sampler(fitted: Fit, driver: Driver) -> None:
@@ -79,6 +119,7 @@ def start_sampler(fitted: Fit, driver: Driver) -> None:
         black_to_white=to_white,
         flip_rate_error=fitted.flip_rate_error,
         speck_cover=fitted.speck_cover,
+        border_cover=fitted.border_cover,
         grey_noise=fitted.grey_noise,
         halftoned=fitted.halftoned,
         weights="+".join(fitted.weights) or None,
@@ -87,32 +128,65 @@ def start_sampler(fitted: Fit, driver: Driver) -> None:
 
 
 def finish(prepared: Prepared) -> Result:
-    driver, labels, dpi, grey_losses = prepared
+    driver, request = prepared.driver, prepared.request
+    with driver.explaining_budget():
+        result = _decided(prepared)
+        if prepared.tones:
+            toned = with_tones(prepared.tones, result.image, driver.control)
+            result = replace(result, _toned=toned, _photographs=prepared.tones.pictures)
+        if request.crop or request.deskew:
+            result = driver.control.call(partial(straightened, result, request, prepared.sheet))
+    wanted = driver.options.scale
+    return (
+        result
+        if wanted in ("auto", driver.statistics.scale)
+        else enlarged_result(result, int(wanted))
+    )
+
+
+def _decided(prepared: Prepared) -> Result:
+    driver, labels, dpi, risks, frame, *_ = prepared
     observed, void = driver.observed, labels.void if labels else None
     assert observed is not None
-    probability = driver.probability()
+    chances, control, losses = driver.chances(), driver.control, []
     if driver.is_mixture:
-        even_out_weak_changes(probability, observed)
-    with driver.explaining_budget():
-        image, changed, expected_errors = decide(probability, observed, void, driver.control)
-        doubts, before = grey_losses or ([], observed)
-        doubtful, likeliest = removals(before, image, probability, doubts, driver.control)
-    driver.note(changed=changed, expected_errors=expected_errors, doubtful=doubtful)
-    scale, wanted = driver.statistics.scale or 1, driver.options.scale
+        even_out_weak_changes(chances.whole(), observed)
+    image, errors = likelier_colours(chances, observed, void, control)
+    before = observed if risks.judged is None and risks.is_firm is None else risks.judged
+    if before is not None:
+        losses = weigh_marks(before, image, chances, control, spares=risks.may_have_dirt)
+        errors += put_back(losses, before, image, chances)
+    doubtful, likeliest = summed(losses, risks.doubts)
+    # The smallest object of a mask is something, and so are a picture and writing that is in doubt.
+    has_content = image.any() > image.all() if labels else driver.statistics.halftoned
+    driver.note(
+        changed=count_true(image != observed),
+        expected_errors=round(errors, 1),
+        doubtful=doubtful,
+        blank=not (has_content or risks.doubts) and is_blank(image, risks.is_firm),
+    )
+    scale = driver.statistics.scale or 1
     dpi = dpi and (scale * dpi[0], scale * dpi[1])
-    result = Result(image, probability, observed, driver.statistics, likeliest, dpi, labels)
-    return result if wanted in ("auto", scale) else enlarged_result(result, int(wanted))
+    facts = driver.statistics
+    return Result(image, chances.whole, observed.view, facts, likeliest, dpi, labels, frame)
 
 
 def prepare_field(
-    field: Values, size: tuple[int, int] | None, options: Options, progress: Progress | None = None
+    field: Values,
+    size: tuple[int, int] | None,
+    options: Options,
+    progress: Progress | None = None,
+    couplings: Any = None,
 ) -> Prepared:
-    """For draws with no page. The field is an array, or one number for a grid of this size."""
+    """For draws with no page. The field is an array, or one number for a grid of this size
+    or a graph of these couplings."""
     if options.beta is None:
         raise UsageError("a field or the prior needs ", Argument("beta"))
     for name in sorted(FITTING_OPTIONS - {"boundary"}):
         if getattr(options, name) not in (getattr(Options, name), "ising"):
             raise UsageError(Argument(name), " needs an image")
+    if couplings is not None or (field.ndim == 3 and not size):
+        return Prepared(stacks.prepare_field(field, couplings, options, progress))
     if size and not field.ndim:
         driver = Driver(size[::-1], options, progress)
         driver.note(model="prior", field=float(field))

@@ -6,11 +6,17 @@ from typing import get_type_hints
 import pytest
 
 from perfect_denoise.cli.commands import commands
-from perfect_denoise.core.options import Keywords, NoiseOptions, Options
+from perfect_denoise.core.options import Colour, Keywords, NoiseOptions, Options
 
 
 def test_the_keywords_are_the_options():
-    assert get_type_hints(Keywords) | {"samples": int | None} == get_type_hints(Options)
+    only_for_denoise = {
+        "samples": int | None,
+        "crop": bool,
+        "deskew": bool,
+        "colour": Colour | None,
+    }
+    assert get_type_hints(Keywords) | only_for_denoise == get_type_hints(Options)
 
 
 @pytest.mark.parametrize(("command", "options"), [("denoise", Options), ("corrupt", NoiseOptions)])

@@ -1,11 +1,13 @@
 """Trains a network on a stream of pages."""
 
+import math
 import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from statistics import median
 from typing import Any, NamedTuple
 
 import cv2
@@ -31,6 +33,8 @@ class Course(NamedTuple):
     rate: float
     # Drawing is slow, so each thing drawn is used several times while it is in a pool.
     pool: int = 1500
+    # No example's gradient may be more than this many times as long as the usual one.
+    most_to_median: float = math.inf
 
 
 def train(
@@ -64,9 +68,9 @@ def train(
     def loss_of(number: int) -> Tensor:
         return course.loss(parameters, Chance(seed, begun, len(pools), number), *pools)
 
-    def gradient(number: int) -> tuple[float, tuple[Tensor, ...]]:
-        loss = loss_of(number)
-        return loss.item(), torch.autograd.grad(loss, hidden + others)
+    def gradient(number: int) -> tuple[float, float, tuple[Tensor, ...]]:
+        slopes = torch.autograd.grad(loss := loss_of(number), hidden + others)
+        return loss.item(), float(torch.nn.utils.get_total_norm(slopes, foreach=True)), slopes
 
     if first <= 0:
         return
@@ -77,14 +81,20 @@ def train(
         others = [weight for name, weight in parameters.weights.items() if "output" in name]
         others += parameters.biases.values()
         muon, adam = Muon(hidden), torch.optim.Adam(others, betas=(0.9, 0.98), foreach=True)
-        start, losses = time.monotonic(), []
+        start, losses, lengths = time.monotonic(), [], deque[float](maxlen=200)
         for step in range(begun, steps):
             fresh = drawn(partial(numbers_at, step))
             adam.zero_grad()
-            for loss, slopes in workers.map(gradient, numbers_at(step, course.examples_a_step)):
+            numbers = numbers_at(step, course.examples_a_step)
+            for loss, length, slopes in workers.map(gradient, numbers):
                 losses.append(loss)
+                lengths.append(length + 1e-9)
+                share = min(1, course.most_to_median * median(lengths) / lengths[-1])
                 for parameter, slope in zip(hidden + others, slopes, strict=True):
-                    parameter.grad = slope if parameter.grad is None else parameter.grad.add_(slope)
+                    total = parameter.grad
+                    parameter.grad = (
+                        share * slope if total is None else total.add_(slope, alpha=share)
+                    )
             for pool, things in zip(pools, fresh, strict=True):
                 pool.extend(things)
 

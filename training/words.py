@@ -8,7 +8,7 @@ from PIL import ImageFont
 
 from .chance import Chance
 
-LANGUAGES = {"en": 54, "fr": 4, "ar": 9, "fa": 9, "he": 5, "th": 6, "hi": 2, "vi": 2}
+LANGUAGES = {"en": 54, "fr": 4, "ar": 9, "fa": 9, "he": 7, "th": 6, "hi": 2, "vi": 2}
 LANGUAGES |= {"zh-cn": 2, "ja": 1, "ko": 1, "ru": 1, "el": 1, "ta": 1}
 
 

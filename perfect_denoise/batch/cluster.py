@@ -12,7 +12,7 @@ from typing import Any
 from ..core.errors import Argument, ClusterError, FileError, UsageError, printable
 from ..core.version import __version__
 from .recipes import Recipe
-from .work import Finished, Outcome, Piece, Work, perform
+from .work import Outcome, Step, Work, perform
 
 CONNECT_SECONDS, SECONDS_WITHOUT_WORKERS = 10, 30
 WAITING_A_THREAD, MOST_BYTES_WAITING = 4, 1 << 29
@@ -94,7 +94,7 @@ class ClusterWorkers:
         return ClusterError(f"lost the scheduler at {self._address}; a rerun does what is left")
 
 
-def _work(recipe: Recipe, work: Work, threads: int, version: str) -> list[Piece | Finished]:
+def _work(recipe: Recipe, work: Work, threads: int, version: str) -> list[Step]:
     if version != __version__:
         raise FileError(f"a worker has version {__version__}, not {version}")
     # Decoding empties a page, and Dask may run a task again.

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..core.errors import Argument, FileError, UsageError
 from ..formats.atomic import Mirrors, Place, writing
-from ..formats.detection import FORMAT_OF_SUFFIX, NEVER_WRITTEN, Format
+from ..formats.detection import FORMAT_OF_SUFFIX, NEVER_WRITTEN, Format, suffix_of
 from ..formats.source import STANDARD_STREAM
 
 # Each output has a role, which its stamp gives as its kind.
@@ -38,7 +38,7 @@ class Destination:
     def parse(cls, text: str, format: Format | None, *, many: bool) -> "Destination":
         """With `many` inputs it is a folder, unless it names a book."""
         path = place_named(text)
-        suffix = Path(text).suffix.lower()
+        suffix = suffix_of(text)
         if isinstance(path, int):
             if many and FORMAT_OF_SUFFIX.get(suffix, format) not in BOOK_FORMATS:
                 raise UsageError(
@@ -56,10 +56,8 @@ class Destination:
             return cls(path, format, is_folder=True)
         format = FORMAT_OF_SUFFIX.get(suffix, None if NEVER_WRITTEN.fullmatch(suffix) else format)
         if format is None:
-            known = (
-                f"{text} must end in .png, .tif, .pbm, .pdf or .npy, or have no extension and a "
-            )
-            raise UsageError(known, Argument("format"))
+            known = f"{text} must end in .png, .tif, .pbm, .pdf, .npy, .nii, .nii.gz or .jpg"
+            raise UsageError(f"{known}, or have no extension and a ", Argument("format"))
         check_has_folder(path)
         return cls(path, format)
 

@@ -68,7 +68,7 @@ def check_untouched(path: Path, origin: Origin) -> None:
 def _is_as_stamped(path: Path, origin: Origin) -> bool:
     from ..formats.page import Selection, StoredPage
     from ..formats.read import open_document
-    from ..formats.write import Raster
+    from ..formats.result import Raster
 
     def digest_of(page: StoredPage, own: Origin) -> str:
         palette = page.metadata.palette if own.kind == CHANGES else None
@@ -80,9 +80,11 @@ def _is_as_stamped(path: Path, origin: Origin) -> bool:
             if source.head.startswith(SEALED):
                 return is_as_sealed(source.file, origin)
             document = open_document(source, Selection(2**31), stack)
-            return len(document.entries) == origin.pages and all(
+            # Where blank pages may have been dropped, the stamps do not count the pages.
+            return origin.pages in (None, len(document.entries)) and all(
                 (own := origin_in(page.stamped))
-                and (own.page, own.pixels_sha256) == (number, digest_of(page, own))
+                and own.page in (None, number)
+                and own.pixels_sha256 == digest_of(page, own)
                 for number, page in enumerate(document.pages(), 1)
             )
     except FileError:

@@ -8,18 +8,19 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from ..core.errors import Argument, ClusterError, FileError, UsageError
-from ..formats.detection import Format, format_like
+from ..formats.detection import ARRAY_FORMATS, Format, format_like
 from ..formats.stamp import Origin, recipe_of
 from .destinations import ANIMATION, RESULT, InputGuard
 from .earlier import check_replaceable, origin_at
 from .inputs import Book, PartError, SingleFile
 from .plan import Task
-from .recipes import Recipe, SampleRecipe
+from .recipes import ModelRecipe, Recipe, SampleRecipe
 from .records import Record
-from .work import Finished, Work, Workers
+from .work import Blank, Finished, Work, Workers
 
 if TYPE_CHECKING:
     from ..formats.page import Document, Selection
+    from ..formats.stacks import Verdict
     from .outputs import Outputs
 
 
@@ -41,7 +42,7 @@ class FileJob:
         self._names = task.source, task.output_name
         self._source: SingleFile | Book | None = None
         self._outputs: Outputs
-        self.has_ended = False
+        self.has_ended = self._has_kept_a_page = False
 
     def end(self) -> None:
         self.has_ended = True
@@ -76,13 +77,18 @@ class FileJob:
 
     def collect(self, work: Work, workers: Workers) -> Record:
         start, names = time.perf_counter(), (work.source, self._task.output_name)
-        left = None
+        left, is_dropped = None, False
         try:
             for made in workers.take():
                 if isinstance(made, Finished):
                     finished = made
+                elif isinstance(made, Blank):
+                    is_dropped = self._has_kept_a_page or work.place < work.pages
+                elif is_dropped and made.role != ANIMATION:
+                    self._outputs.drop(made.role)
                 else:
                     left = self._outputs.add(made) or left
+            self._has_kept_a_page |= not is_dropped
             self._outputs.note(finished.statistics)
             if work.place == work.pages:
                 self._publish()
@@ -91,7 +97,7 @@ class FileJob:
         except Exception as error:
             failure = Record.of_failure(error, *names, work.number)
             return replace(failure, seconds=time.perf_counter() - start)
-        record = Record(*names, "ok", work.number, **finished._asdict())
+        record = Record(*names, "ok", work.number, dropped=is_dropped, **finished._asdict())
         record = Record(*names, "skipped", work.number, reason=left) if left else record
         return replace(record, pages_left=work.pages - work.place, is_last=work.place == work.pages)
 
@@ -125,19 +131,25 @@ class FileJob:
         source = self._source
         if source:
             work = replace(work, pages=source.open(self._selection(work.formats[RESULT])))
-        self._prepare_outputs(work, source.document if source else None)
+        document = source.document if source else None
+        verdict = self._verdict_on(document)
+        self._prepare_outputs(work, document, verdict.is_volume)
         if not source:
             yield work
             return
         if not work.pages:
             self._publish()
-        left = source.document.left if source.document else []
+        if document and verdict.is_volume:
+            yield self._volume(work, document)
+            return
+        left = document.left if document else []
         for place, (number, _, reason) in enumerate(left, 1):
             is_last = not work.pages and place == len(left)
             yield Record(*self._names, "skipped", number, reason=reason, is_last=is_last)
         for place, (name, entry, page) in enumerate(source.leaves(), 1):
             # In a book, a page's place sets it apart as its file's name does in a folder.
             apart = str(place) if self._task.parts else work.name_in_folder
+            page.metadata = verdict.applied_to(page.metadata)
             yield replace(
                 work,
                 source=name,
@@ -147,6 +159,26 @@ class FileJob:
                 number=entry.page or 1,
                 name_in_folder=apart,
             )
+
+    def _verdict_on(self, document: "Document | None") -> "Verdict":
+        from ..formats.stacks import Verdict, judged
+
+        recipe = self._job.recipe
+        if not document or not isinstance(recipe, ModelRecipe):
+            return Verdict()
+        is_by_slice = (
+            recipe.options.is_for_slices or recipe.masks or ANIMATION in self._task.outputs
+        )
+        return judged(document, recipe.options.model, not is_by_slice)
+
+    def _volume(self, work: Work, document: "Document") -> Work:
+        if (voxels := sum(entry.pixels for entry in document.entries)) > self._job.max_pixels:
+            over = f"the volume is too large: {voxels:,} voxels is over the limit ("
+            raise FileError(over, Argument("max_pixels"), ")")
+        slices = tuple(document.pages())
+        return replace(
+            work, page=slices[0], pixels=voxels, pages=1, slices=slices, axes=document.axes
+        )
 
     def _template(self) -> Work:
         """What the work of all the pages has in common."""
@@ -168,13 +200,16 @@ class FileJob:
             task.source, sha256, task.name_in_folder, formats, series, recipe.bilevel or is_pbm
         )
 
-    def _prepare_outputs(self, work: Work, document: "Document | None") -> None:
+    def _prepare_outputs(self, work: Work, document: "Document | None", is_volume: bool) -> None:
         from .outputs import Outputs  # a run that skips every file needs none of what this imports
 
         job, recipe = self._job, self._job.recipe
         formats = {role: work.formats[role] for role in work.formats.keys() - work.series}
-        stack_shape = self._stack_shape(work.pages, formats)
-        whole = None if isinstance(recipe, SampleRecipe) else document and document.array_shape
+        whole = document.array_shape if document else None
+        stack_shape = self._stack_shape(work.pages, formats, is_volume)
+        if isinstance(recipe, SampleRecipe):
+            whole = recipe.shape and (recipe.count, *recipe.shape)
+            stack_shape += document.axes.shape if document and document.axes and is_volume else ()
         seed = recipe.options.seed or 0
         self._outputs = Outputs(
             self._task.sources,
@@ -206,16 +241,20 @@ class FileJob:
             greys=recipe.takes_greys,
         )
 
-    def _stack_shape(self, pages: int, formats: dict[str, Format]) -> tuple[int, ...]:
+    def _stack_shape(
+        self, pages: int, formats: dict[str, Format], is_volume: bool
+    ) -> tuple[int, ...]:
         """How many images each of these files must take. Raises if one cannot."""
         recipe, most = self._job.recipe, self._job.max_pixels
-        has_png = any(formats[role] == "png" for role in formats.keys() - {ANIMATION})
+        single = {formats[role] for role in formats.keys() - {ANIMATION}} & {"png", "jpeg"}
         if not isinstance(recipe, SampleRecipe):
-            if has_png and pages > 1:
-                too_many = f"its {pages} pages do not fit in one PNG; use .tif or "
+            if single and pages > 1:
+                too_many = (
+                    f"its {pages} pages do not fit in one {min(single).upper()}; use .tif or "
+                )
                 raise FileError(too_many, Argument("format", "tiff"))
             return (pages,) if pages > 1 else ()
-        if has_png and recipe.count > 1:
+        if single and recipe.count > 1:
             raise UsageError(
                 f"{recipe.count} draws do not fit in one PNG; use a folder, .npy or .tif"
             )
@@ -223,7 +262,11 @@ class FileJob:
             raise FileError(
                 f"the size is over the limit of {most:,} (", Argument("max_pixels"), ")"
             )
-        if pages > 1:
+        if is_volume and formats.get(RESULT) not in ARRAY_FORMATS:
+            raise FileError(
+                "the draws of a volume go into one array: give ", Argument("output", "FILE.npy")
+            )
+        if pages > 1 and not is_volume:
             raise FileError(
                 f"sample takes one page, not {pages}; choose it with ", Argument("page")
             )

@@ -13,7 +13,7 @@ from functools import cached_property
 from ..core.control import Progress, usable_cores
 from ..core.errors import FileError
 from .recipes import Recipe
-from .work import Finished, Outcome, Piece, Work, perform
+from .work import Outcome, Step, Work, perform
 
 # A larger page is done alone, with every core.
 MOST_PIXELS_SHARING = 40_000_000
@@ -24,7 +24,7 @@ WAITING_A_WORKER, MOST_BYTES_WAITING_A_WORKER = 6, 1 << 25
 @dataclass
 class _Ticket:
     work: Work
-    future: "Future[list[Piece | Finished]] | None" = None
+    future: "Future[list[Step]] | None" = None
 
 
 class LocalWorkers:
@@ -98,7 +98,7 @@ class LocalWorkers:
                 self._pool = ProcessPoolExecutor(*settings)
         return self._pool is not None
 
-    def _submit(self, work: Work, among: int) -> "Future[list[Piece | Finished]]":
+    def _submit(self, work: Work, among: int) -> "Future[list[Step]]":
         if not self._has_pool():
             raise BrokenExecutor
         assert self._pool
@@ -118,5 +118,5 @@ def _start_worker(set_up: Callable[[], None]) -> None:
     set_up()
 
 
-def _work(recipe: Recipe, work: Work, threads: int) -> list[Piece | Finished]:
+def _work(recipe: Recipe, work: Work, threads: int) -> list[Step]:
     return list(perform(recipe, work, threads))

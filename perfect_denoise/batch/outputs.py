@@ -11,10 +11,10 @@ from typing import IO, Protocol
 from ..core.errors import Message
 from ..core.statistics import Statistics
 from ..formats.atomic import Draft, writing
-from ..formats.detection import Format
+from ..formats.detection import ARRAY_FORMATS, Format
 from ..formats.page import Document
 from ..formats.permissions import readers_of
-from ..formats.seal import seal
+from ..formats.seal import SEALED_FORMATS, seal
 from ..formats.stamp import HEAD_BYTES, KEYWORD, Origin, make_stamp
 from ..formats.write import ArrayShape, Encoded, PageWriter
 from .destinations import ANIMATION, RESULT, Destination, InputGuard
@@ -26,6 +26,8 @@ SERIES_NAMES = {RESULT: r"draw-\d{4,}\.(png|tif|pbm|pdf)", ANIMATION: r"from-\d+
 
 class Writer(Protocol):
     def add(self, page: Encoded) -> Message | None: ...
+
+    def drop(self) -> None: ...
 
     def finish(self) -> None: ...
 
@@ -76,6 +78,10 @@ class Outputs:
             draft.publish(readers_of(self.sources, path))
         return None
 
+    def drop(self, role: str) -> None:
+        with writing(self.destinations[role].path):
+            self._draft(role)[1].drop()
+
     def note(self, facts: Statistics) -> None:
         """For the stamp of a file that has one for all its pages."""
         self._facts.add((facts.model, facts.weights, facts.exact))
@@ -111,6 +117,16 @@ class Outputs:
         return self._drafts[role]
 
     def _writer(self, role: str, file: IO[bytes], stack: ExitStack) -> Writer:
+        if self.formats[role] in ("nii", "nii.gz"):
+            from ..formats.nifti import NiftiWriter  # slow to import
+
+            return NiftiWriter(
+                file,
+                self.array_shape,
+                self.document and self.document.nifti,
+                is_compressed=self.formats[role] == "nii.gz",
+                has_same_values=role == RESULT and self.settings.get("model") != "probability",
+            )
         if self.formats[role] != "pdf":
             return PageWriter(file, self.array_shape)
         from ..formats.pdf.document import PdfDocument  # slow to import
@@ -123,8 +139,8 @@ class Outputs:
     def _finish(self, role: str, draft: Draft, writer: Writer) -> None:
         writer.finish()
         # Strict readers of arrays refuse a stamp, so one is added only where reruns need it.
-        in_folder = self.destinations[role].is_folder
-        if self.formats[role] == "pdf" or (self.formats[role] == "npy" and in_folder):
+        format, in_folder = self.formats[role], self.destinations[role].is_folder
+        if format in SEALED_FORMATS and (format not in ARRAY_FORMATS or in_folder):
             seal(draft.file, partial(self._stamp, role))
 
     def _stamp(self, role: str, digest: str) -> str:

@@ -9,27 +9,35 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
-from .. import pipeline
+from .. import pipeline, stacks
 from ..api import corrupt
+from ..core.arrays import Bits, Values
 from ..core.control import Progress
 from ..core.errors import Argument, FileError
 from ..core.masks import Masks
 from ..core.page import Page
+from ..core.result import Result
+from ..core.stack import Stack
 from ..core.statistics import Statistics
 from ..core.tones import Picture
 from ..formats.content import Content
-from ..formats.detection import renamed
+from ..formats.detection import ARRAY_FORMATS, renamed
+from ..formats.result import Raster
 from ..formats.seal import SEALED_FORMATS
+from ..formats.stacks import read_stack
 from ..formats.stamp import KEYWORD, Origin, make_stamp, recipe_of
-from ..formats.write import Raster, encode
+from ..formats.write import encode
 from ..review.entries import Pictures
 from ..review.maps import CHANGE_PALETTE, change_map
 from ..sampling.driver import Driver
 from .destinations import ANIMATION, CHANGES, PROBABILITY, RESULT
 from .recipes import CorruptRecipe, DenoiseRecipe, ModelRecipe, Recipe, SampleRecipe
-from .work import Finished, Outcome, Piece, Work
+from .work import Blank, Finished, Outcome, Piece, Work
 
-Pieces = Generator[Piece, None, Statistics]
+Pieces = Generator[Piece | Blank, None, Statistics]
+
+# An image in a PDF keeps its bytes if photographs are this much of it.
+ALL_PHOTOGRAPH = 0.8
 
 
 def do_page(recipe: Recipe, work: Work, threads: int, progress: Progress | None) -> Outcome:
@@ -54,8 +62,13 @@ class _PageJob:
 
     def denoise(self, recipe: DenoiseRecipe) -> Pieces:
         (content, page), formats = self._read(recipe), self.work.formats
+        if isinstance(page, Stack):
+            labelled = self._prepare_stack(recipe, page)
+            del page
+            return (yield from self._denoise_stack(recipe, labelled))
         prepared = self._prepare(recipe, content, page)
         shown = page if recipe.wants_pictures else None
+        may_drop = recipe.drop_blank and page.freedom == "free" and not content.has_fixed_grid
         del page  # a grey page is not needed while sampling
         result = pipeline.finish(prepared)
         yield from self._animation(prepared.driver)
@@ -66,36 +79,50 @@ class _PageJob:
             from ..review.pictures import pictures_of
 
             self.pictures = pictures_of(shown, result)
-        yield self._result(content, result.image, facts)
+        if may_drop and facts.blank:
+            yield Blank()
+        yield self._cleaned(content, result)
         if format := formats.get(PROBABILITY):
             yield self._piece(PROBABILITY, content.probability(result.probability, format), facts)
         if CHANGES in formats:
-            changes = content.plain(change_map(result.observed, result.image))
-            yield self._piece(CHANGES, changes._replace(palette=CHANGE_PALETTE), facts)
+            yield self._changes(content, result.observed, result.image, facts)
         return facts
 
     def sample(self, recipe: SampleRecipe) -> Pieces:
         """The draws are handed on as they come, so that their number costs no memory."""
         stored, options = self.work.page, replace(recipe.options, threads=self.threads)
+        format, is_series = self.work.formats[RESULT], RESULT in self.work.series
+        batches: Iterator[Values] | None = None
         if stored and recipe.field is not None:
             content, page = self._read(recipe)
-            driver = self._prepare(recipe, content, page).driver
+            if isinstance(page, Stack):
+                labelled = self._prepare_stack(recipe, page)
+                driver, batches = labelled.driver, stacks.draws(labelled, recipe.count)
+                is_spins = labelled.is_binary and format in ARRAY_FORMATS
+                batches = map(labelled.is_black if is_spins else labelled.written, batches)
+            else:
+                driver = self._prepare(recipe, content, page).driver
             del page
         else:
             content = Content.of(stored, recipe.dpi)
             field = stored.decode() if stored else np.array(recipe.field)
-            driver = pipeline.prepare_field(field, recipe.size, options, self.progress).driver
-        batches, format = driver.draws(recipe.count), self.work.formats[RESULT]
-        is_series, digits = RESULT in self.work.series, max(4, len(str(recipe.count)))
-        if format == "npy":
-            yield from (Piece(RESULT, batch.view(np.int8) * 2 - 1) for batch in batches)
+            driver = pipeline.prepare_field(
+                field, recipe.size, options, self.progress, recipe.couplings
+            ).driver
+        is_labelled, digits = batches is not None, max(4, len(str(recipe.count)))
+        batches = batches or driver.draws(recipe.count)
+        if format in ARRAY_FORMATS:
+            for batch in batches:
+                batch = batch.view(np.int8) * 2 - 1 if batch.dtype == np.bool_ else batch
+                yield Piece(RESULT, batch if batch.ndim > 2 else batch[:, None])
         else:
             for number, draw in enumerate((draw for batch in batches for draw in batch), 1):
                 work = (
                     self.work if is_series else replace(self.work, place=number, pages=recipe.count)
                 )
                 one = replace(self, work=work, settings={**self.settings, "draw": number})
-                piece = one._result(content, draw, driver.facts_of_draw(number - 1))
+                facts = driver.facts_of_draw(number - 1)
+                piece = (one._labels if is_labelled else one._result)(content, draw, facts)
                 name = renamed(f"draw-{number:0{digits}}", format) if is_series else ""
                 yield piece._replace(name=name)
         yield from self._animation(driver)
@@ -106,33 +133,106 @@ class _PageJob:
         index = self.work.number - 1
         if name := self.work.name_in_folder:
             index += int.from_bytes(hashlib.sha256(os.fsencode(name)).digest()[:6])
-        content, page = self._read(recipe)
+        assert self.work.page
+        content, page = Content.read(self.work.page, dpi=recipe.dpi)
         result = corrupt(page.ink(), index=index, **asdict(recipe.options))
         yield self._result(content, result.image, result.statistics)
         return result.statistics
 
-    def _read(self, recipe: Recipe) -> tuple[Content, Page]:
-        assert self.work.page
-        is_probability = isinstance(recipe, ModelRecipe) and recipe.options.model == "probability"
-        return Content.read(self.work.page, is_probability=is_probability, dpi=recipe.dpi)
+    def _read(self, recipe: ModelRecipe) -> tuple[Content, Page | Stack]:
+        work, model = self.work, recipe.options.model
+        assert work.page
+        if work.axes is None:
+            return Content.read_for(model, work.page, recipe.dpi)
+        return Content.of(work.page, recipe.dpi), read_stack(
+            work.slices, work.axes, model == "probability"
+        )
 
     def _prepare(self, recipe: ModelRecipe, content: Content, page: Page) -> pipeline.Prepared:
         options = replace(recipe.options, threads=self.threads)
         # In a PDF that option admits the grey images, and the bilevel ones are cleaned as ever.
         if options.model == "grey" and content.original is not None:
             options = replace(options, model="auto")
-        if content.has_fixed_grid and options.scale not in ("auto", 1):
+        moves = {
+            "scale": options.scale not in ("auto", 1),
+            "crop": options.crop,
+            "deskew": options.deskew,
+        }
+        for name in filter(moves.get, moves if content.has_fixed_grid else ()):
             raise FileError(
-                "an array or a georeferenced image keeps its grid; leave out ", Argument("scale")
+                "an array or a georeferenced image keeps its grid; leave out ", Argument(name)
             )
+        if options.colour == "keep" and self.work.formats[RESULT] in ARRAY_FORMATS:
+            raise FileError("an array cannot keep its tones; give ", Argument("format", "tiff"))
         if options.scale == "auto" and (
-            content.has_fixed_grid or "npy" in self.work.formats.values()
+            content.has_fixed_grid or not set(ARRAY_FORMATS).isdisjoint(self.work.formats.values())
         ):
             options = replace(options, scale=1)
         return pipeline.prepare(page.with_masks(recipe.masks or Masks()), options, self.progress)
 
+    def _prepare_stack(self, recipe: ModelRecipe, stack: Stack) -> stacks.Labelled:
+        if ANIMATION in self.work.formats:
+            raise FileError("an image of many labels has no animation")
+        options = replace(recipe.options, threads=self.threads)
+        return stacks.prepare(stack, recipe.masks or Masks(), options, self.progress)
+
+    def _denoise_stack(self, recipe: DenoiseRecipe, labelled: stacks.Labelled) -> Pieces:
+        if self.work.bilevel and not labelled.is_binary:
+            raise FileError("its labels do not fit in one bit; give ", Argument("format", "tiff"))
+        result, work = stacks.finish(labelled), self.work
+        facts, is_map, slices = (
+            result.statistics,
+            labelled.stack.is_probability,
+            work.slices or [work.page],
+        )
+        for number, (stored, at) in enumerate(
+            zip(slices, np.ndindex(result.image.shape[:-2]), strict=True)
+        ):
+            own = replace(work, place=number + 1, pages=len(slices)) if work.slices else work
+            job, content = replace(self, work=own), Content.of(stored, recipe.dpi)
+            if work.bilevel:
+                yield job._result(content, result.image[at] ^ is_map, facts)
+            else:
+                yield job._labels(content, result.mask[at], facts)
+            if format := work.formats.get(PROBABILITY):
+                chances = result.probability[at]
+                chances = 1 - chances if is_map and format not in ARRAY_FORMATS else chances
+                yield job._piece(PROBABILITY, content.probability(chances, format), facts)
+            if CHANGES in work.formats:
+                yield job._changes(content, result.observed[at], result.image[at], facts)
+        return facts
+
+    def _changes(self, content: Content, before: Bits, after: Bits, facts: Statistics) -> Piece:
+        changes = content.plain(change_map(before, after))
+        return self._piece(CHANGES, changes._replace(palette=CHANGE_PALETTE), facts)
+
+    def _labels(self, content: Content, values: Values, facts: Statistics) -> Piece:
+        return self._piece(
+            RESULT, content.labelled(values, self.work.formats[RESULT], alone=self._is_alone), facts
+        )
+
+    @property
+    def _is_alone(self) -> bool:
+        return "draw" not in self.settings or self.work.pages == 1
+
+    def _cleaned(self, content: Content, result: Result) -> Piece:
+        facts, format = result.statistics, self.work.formats[RESULT]
+        if result._toned is None:
+            raster = content.result(
+                result.image, format, bilevel=self.work.bilevel or format == "jpeg"
+            )
+        elif content.strips and (facts.halftoned or 0) > ALL_PHOTOGRAPH:
+            raster = content.result(result.image, format, bilevel=True)._replace(
+                original=result.image
+            )
+            return self._piece(RESULT, raster, facts)
+        else:
+            raster = content.toned(result, format)
+        frame = result._frame and result._frame.scaled(facts.scale or 1)
+        return self._piece(RESULT, raster._replace(frame=frame), facts)
+
     def _result(self, content: Content, image: Picture, facts: Statistics) -> Piece:
-        work, alone = self.work, "draw" not in self.settings or self.work.pages == 1
+        work, alone = self.work, self._is_alone
         raster = content.result(image, work.formats[RESULT], bilevel=work.bilevel, alone=alone)
         return self._piece(RESULT, raster, facts)
 
@@ -140,7 +240,8 @@ class _PageJob:
         work, format, stamp = self.work, self.work.formats[role], ""
         if format not in SEALED_FORMATS:
             made = work.input_sha256, recipe_of(self.settings), facts.seed
-            origin = Origin(*made, role, work.place, work.pages, raster.digest())
+            place = (None, None) if "drop_blank" in self.settings else (work.place, work.pages)
+            origin = Origin(*made, role, *place, raster.digest())
             stamp = make_stamp(origin, self.settings, facts)
         return Piece(role, encode(raster, format, stamp))
 

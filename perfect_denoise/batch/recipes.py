@@ -3,15 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from ..core.options import NoiseOptions, Options
 from .destinations import CHANGES, PROBABILITY, RESULT
 
 if TYPE_CHECKING:
+    from ..core.arrays import Values
     from ..core.masks import Masks
-
-Colour = Literal["drop"]
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ class _Recipe:
     @cached_property
     def settings(self) -> dict[str, object]:
         """All that affects the pixels, but for the seed."""
-        names = "page", "bilevel", "dpi", "colour"
+        names = "page", "bilevel", "dpi", "drop_blank"
         given = {name: value for name in names if (value := getattr(self, name, None))}
         return {
             "command": self.command,
@@ -61,17 +60,21 @@ class ModelRecipe(_Recipe):
 class DenoiseRecipe(ModelRecipe):
     command = "denoise"
     wants_pictures: bool = False
-    # By default a PDF's grey and colour scans stay as they are, since they may be photographs.
-    colour: Colour | None = field(default=None, kw_only=True)
+    drop_blank: bool = field(default=False, kw_only=True)
 
     @property
     def takes_greys(self) -> bool:
-        return self.colour == "drop" or self.options.model == "grey"
+        # By default they stay as they are, since they may be photographs.
+        return self.options.colour is not None or self.options.model == "grey"
 
     @property
     def netpbm_suffixes(self) -> dict[str, str]:
         """For each role whose file in a folder is named after the input."""
-        return {RESULT: ".pbm", PROBABILITY: ".pgm", CHANGES: ".ppm"}
+        return {
+            RESULT: ".pnm" if self.options.colour == "keep" else ".pbm",
+            PROBABILITY: ".pgm",
+            CHANGES: ".ppm",
+        }
 
 
 @dataclass(frozen=True)
@@ -81,12 +84,20 @@ class SampleRecipe(ModelRecipe):
     command = "sample"
     count: int
     size: tuple[int, int] | None
-    # None if the input is the field.
-    field: float | None
+    # None if the input is the field. With couplings, or in a volume, it has been read already.
+    field: "float | Values | None"
+    couplings: Any = None
 
     @property
     def _more_settings(self) -> Mapping[str, object]:
         return {"input": "field"} if self.field is None else super()._more_settings
+
+    @property
+    def shape(self) -> tuple[int, ...] | None:
+        """Of a draw on a graph or in a given volume, which only an array can hold."""
+        if self.couplings is not None:
+            return self.couplings.shape[:1] or (1,)
+        return getattr(self.field, "shape", None)
 
     @property
     def netpbm_suffixes(self) -> dict[str, str]:

@@ -24,6 +24,8 @@ class Record:
     pictures: "Pictures | None" = None
     # Why an image of a PDF was left as it was.
     reason: Message = ()
+    # Whether the page was blank, and is not in the output.
+    dropped: bool = False
     error: Message = ()
     exit_code: int = 0
     # How many of the file's pages are still to come.
@@ -51,7 +53,9 @@ class Record:
     def line(self, spelling: Spelling) -> str:
         facts = {f.name: getattr(self.statistics, f.name, None) for f in fields(Statistics)}
         facts["epochs"] = facts["epochs"] and [epoch._asdict() for epoch in facts["epochs"]]
-        where = {name: getattr(self, name) for name in ("input", "output", "page", "status")}
+        where = {
+            name: getattr(self, name) for name in ("input", "output", "page", "status", "dropped")
+        }
         where["error"] = spelled(self.error, spelling) or None
         where["reason"] = spelled(self.reason, spelling) or None
         return to_json({"schema": SCHEMA, **where, **facts, "seconds": round(self.seconds, 3)})

@@ -10,7 +10,7 @@ from ..formats.detection import Format
 from .recipes import Recipe
 
 if TYPE_CHECKING:
-    from ..formats.page import StoredPage
+    from ..formats.page import Axes, StoredPage
     from ..formats.write import Encoded
     from ..review.entries import Pictures
 
@@ -33,6 +33,9 @@ class Work:
     number: int = 1
     place: int = 1
     pages: int = 1
+    # Of a volume: all its pages, and how they are laid out.
+    slices: "tuple[StoredPage, ...]" = ()
+    axes: "Axes | None" = None
 
 
 class Piece(NamedTuple):
@@ -43,6 +46,10 @@ class Piece(NamedTuple):
     name: str = ""
 
 
+class Blank(NamedTuple):
+    """Comes before the pieces of a page that may be left out."""
+
+
 class Finished(NamedTuple):
     statistics: Statistics
     seconds: float
@@ -50,7 +57,8 @@ class Finished(NamedTuple):
 
 
 # `Finished` comes last.
-Outcome = Iterator[Piece | Finished]
+Step = Blank | Piece | Finished
+Outcome = Iterator[Step]
 
 
 class Workers(Protocol):

@@ -27,7 +27,7 @@ from ..core.control import chosen_kernel
 from ..core.errors import Argument, FileError, UsageError
 from ..core.options import Options
 from ..formats.atomic import Place, is_file_place
-from ..formats.detection import Format, has_image_suffix
+from ..formats.detection import ARRAY_FORMATS, Format, has_image_suffix
 from ..formats.source import DEFAULT_MAX_PIXELS, Source
 from .messages import Report
 from .process import set_up
@@ -56,6 +56,7 @@ class Batch:
         self.max_pixels: int = given.pop("max_pixels")
         self.threads: int | None = given.pop("threads")
         self._mask_names: list[str | None] = [given.pop(n, None) for n in ("protect", "missing")]
+        self._also_read: list[str | None] = []
         self.has_many_inputs = len(inputs) > 1 or any(map(names_folder, inputs))
         for name in ("max_pixels", "threads", "page"):
             if (value := getattr(self, name)) is not None:
@@ -70,6 +71,19 @@ class Batch:
         return Masks(
             *(None if name is None else self._read_mask(name) for name in self._mask_names)
         )
+
+    def field_and_couplings(self, uniform: float | None, couplings: str | None) -> tuple[Any, Any]:
+        """The field of a graph or a volume is read whole. That of an image stays an input."""
+        may_be_volume = uniform is None and Path(self.inputs[0]).is_file()
+        if not (couplings or may_be_volume):
+            return uniform, None
+        from ..formats.matrices import dimensions_of, read_array
+
+        if not couplings and dimensions_of(self.inputs[0]) != 3:
+            return uniform, None
+        field = read_array(self.inputs[0]) if uniform is None else uniform
+        self._also_read, self.inputs = [*self.inputs, couplings], []
+        return field, read_array(couplings) if couplings else None
 
     def _read_mask(self, name: str) -> "Bits":
         from ..formats.content import Content
@@ -88,7 +102,7 @@ class Batch:
     def run(self, recipe: Recipe, seed_was_drawn: bool = False, **pictures: str | None) -> int:
         recipe = replace(recipe, page=self.page, bilevel=self.bilevel, dpi=self.dpi)
         destinations = self._destinations(recipe, pictures)
-        also_read = [name for name in self._mask_names if name]
+        also_read = [name for name in (*self._mask_names, *self._also_read) if name]
         plan = Plan(self.inputs, destinations, recipe.netpbm_suffixes, also_read)
         places = [to.path for to in destinations.values() if not to.is_folder]
         stats, review = (
@@ -135,7 +149,6 @@ class Batch:
             "max_pixels": None if self.max_pixels == DEFAULT_MAX_PIXELS else self.max_pixels,
             "bilevel": self.bilevel,
             "dpi": self.dpi and "{:g}x{:g}".format(*self.dpi),
-            "colour": recipe.colour,
         }
         return Redo(recipe.options, others, is_book)
 
@@ -148,6 +161,25 @@ class Batch:
                 )
             check_has_folder(place)
         return place
+
+    def _check_formats(self, recipe: Recipe, formats: set[Format | None]) -> None:
+        keep, is_array = Argument("colour", "keep"), not formats.isdisjoint(ARRAY_FORMATS)
+        if (
+            isinstance(recipe, SampleRecipe)
+            and recipe.shape
+            and (formats != {"npy"} or self.animate)
+        ):
+            one_array = (
+                "draws on a graph or in a volume go into one array, with no animation: give "
+            )
+            raise UsageError(one_array, Argument("output", "FILE.npy"))
+        keeps_colour = isinstance(recipe, DenoiseRecipe) and recipe.options.colour == "keep"
+        if "jpeg" in formats and not keeps_colour:
+            raise UsageError("a JPEG would blur black and white: use .png, .tif or .pdf, or ", keep)
+        if keeps_colour and (is_array or self.bilevel):
+            raise UsageError(keep, " does not go with ", Argument("bilevel"), " or an array file")
+        if is_array and isinstance(recipe, DenoiseRecipe) and recipe.drop_blank:
+            raise UsageError(Argument("drop_blank"), " does not go with an array file")
 
     def _destinations(
         self, recipe: Recipe, pictures: dict[str, str | None]
@@ -163,8 +195,9 @@ class Batch:
         if self.has_many_inputs and len({to.is_folder for to in destinations.values()}) > 1:
             either = "all folders, or all books named .pdf or .tif"
             raise UsageError(f"with several inputs, the outputs must be {either}")
-        if is_sample and destinations[RESULT].is_folder and self.format == "npy":
+        if is_sample and destinations[RESULT].is_folder and self.format in ARRAY_FORMATS:
             raise UsageError("draws go into one array: give ", Argument("output", "FILE.npy"))
+        self._check_formats(recipe, {to.format for to in destinations.values()})
         if (text := self.animate) is not None:
             assert isinstance(recipe.options, Options)
             if self.has_many_inputs:

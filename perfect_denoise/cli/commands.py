@@ -4,7 +4,7 @@ from typing import Any, get_args
 
 import click
 
-from ..batch.recipes import Colour, CorruptRecipe, DenoiseRecipe, SampleRecipe
+from ..batch.recipes import CorruptRecipe, DenoiseRecipe, SampleRecipe
 from ..core import options as defaults
 from ..core.options import NoiseOptions, Options, check_sample_request, root_seed
 from ..core.version import __version__
@@ -13,8 +13,8 @@ from .batches import Batch
 from .messages import PROGRAM
 from .parameters import (
     BY_HAND,
-    CLEANING,
     FILE,
+    FINISHING,
     OUTPUT,
     SAMPLING,
     USUAL,
@@ -46,13 +46,17 @@ def commands() -> None:
 @option(OUTPUT, "--probability", "OUT", "P(black) for each pixel: a grey picture, or .npy.")
 @option(OUTPUT, "--changes", "OUT", "Draw what was removed in orange, and added in blue.")
 @option(USUAL, "--report", "FILE", "Write an HTML page that shows the likeliest losses.")
+@option(FINISHING, "--crop", None, "Cut to the sheet, and take out any perspective.", is_flag=True)
+@option(FINISHING, "--deskew", None, "Turn the lines level, from up to 15 degrees.", is_flag=True)
 @option(
-    CLEANING,
+    FINISHING,
     "--colour --color colour",
-    "drop",
-    "Make a PDF's grey and colour scans black and white. By default they stay as they are.",
-    type=click.Choice(get_args(Colour)),
+    "keep|drop",
+    "keep cleans a grey or colour page in its own tones, and drop makes it black and white. By "
+    "default an image's colour is dropped, and a PDF's grey and colour scans stay as they are.",
+    type=click.Choice(get_args(defaults.Colour)),
 )
+@option(FINISHING, "--drop-blank", None, "Leave out blank pages, but never all.", is_flag=True)
 @setting(
     OUTPUT,
     "--scale",
@@ -75,7 +79,7 @@ def denoise(
     inputs: tuple[str, ...],
     probability: str | None,
     changes: str | None,
-    colour: Colour | None,
+    drop_blank: bool,
     **given: Any,
 ) -> int:
     """Give each pixel its likelier colour, under a model fitted to each page.
@@ -87,11 +91,12 @@ def denoise(
       perfect-denoise denoise scan.png -o clean.png --changes changes.png
       perfect-denoise denoise scan.pdf -o clean.pdf
       perfect-denoise denoise inbox/ -o cleaned/ --report review.html
+      perfect-denoise denoise photos/ --crop --deskew --colour keep -o receipts.pdf
       perfect-denoise denoise fax.tif | tesseract - text
     """
     batch = Batch(inputs, given)
     recipe = DenoiseRecipe(
-        Options(**given), batch.report is not None, masks=batch.masks(), colour=colour
+        Options(**given), batch.report is not None, masks=batch.masks(), drop_blank=drop_blank
     )
     return batch.run(recipe, probability=probability, changes=changes)
 
@@ -112,13 +117,20 @@ def denoise(
     BY_HAND,
     "--field",
     "H",
-    "The pull toward black: a number, 0 by default, or a .npy with one for each pixel.",
+    "The pull toward black: a number, 0 by default, or a .npy with one for each pixel, voxel or "
+    "site.",
     type=parameters.parse_field,
     default=0.0,
 )
+@option(BY_HAND, "--couplings", "FILE", "A symmetric .npy or Matrix Market file, for any graph.")
 @setting(SAMPLING, "--seed", "N", DRAWN_SEED)
 def sample(
-    source: str | None, count: int, size: tuple[int, int] | None, field: float | str, **given: Any
+    source: str | None,
+    count: int,
+    size: tuple[int, int] | None,
+    field: float | str,
+    couplings: str | None,
+    **given: Any,
 ) -> int:
     """Make independent exact draws from the posterior of INPUT, from the prior, or from a field.
 
@@ -129,12 +141,16 @@ def sample(
       perfect-denoise sample noisy.png -n 10 -o draws/
       perfect-denoise sample noisy.png --beta 2 --phi 2 -o draw.png --animate run.gif
       perfect-denoise sample --size 128x128 --beta 0.8814 --boundary periodic -n 5 -o x.npy
+      perfect-denoise sample --couplings network.mtx --field h.npy --beta 2 -n 1000 -o x.npy
     """
     uniform, read = (None, field) if isinstance(field, str) else (field, source)
     batch = Batch([] if read is None else [read], given)
     options, masks = Options(**given), batch.masks()
-    check_sample_request(source is not None, size, uniform, count, masks is not None)
-    return batch.run(SampleRecipe(options, count, size, uniform, masks=masks))
+    check_sample_request(
+        source is not None, size, uniform, count, masks is not None, bool(couplings)
+    )
+    pull, matrix = batch.field_and_couplings(uniform, couplings)
+    return batch.run(SampleRecipe(options, count, size, pull, matrix, masks=masks))
 
 
 @commands.command(cls=SectionCommand, short_help="Add noise, to try the others on.")

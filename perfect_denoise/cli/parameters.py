@@ -10,13 +10,15 @@ from typing import Any, Literal, get_args, get_origin
 import click
 
 from ..core.options import DEFAULT_BURN_IN, DEFAULT_SWEEPS, FlipRate, Options, Scale
+from ..formats.detection import Format
 from ..formats.source import DEFAULT_MAX_PIXELS, STANDARD_STREAM
 from .flags import flag_for
 
 Decorator = Callable[[Any], Any]
 
-USUAL, OUTPUT, CLEANING, BY_HAND, SAMPLING, RUNNING = SECTIONS = (
+USUAL, FINISHING, OUTPUT, CLEANING, BY_HAND, SAMPLING, RUNNING = SECTIONS = (
     "The usual options",
+    "Finishing the page",
     "More output",
     "What to do",
     "Setting the model by hand",
@@ -131,8 +133,8 @@ outputs: Decorator = together(
         OUTPUT,
         "--format",
         "FORMAT",
-        "png, tiff, pbm, pdf or npy, where OUT has no extension to say.",
-        type=click.Choice(["png", "tiff", "pbm", "pdf", "npy"]),
+        "png, tiff, pbm, pdf, npy, nii, nii.gz or jpeg, where OUT has no extension to say.",
+        type=click.Choice(get_args(Format)),
     ),
     option(OUTPUT, "--bilevel", None, "Write one bit a pixel, even for a mask.", is_flag=True),
     option(
@@ -171,8 +173,8 @@ model: Decorator = together(
         CLEANING,
         "--model",
         "MODEL",
-        "auto (the default) chooses for each page; flips, specks, grey and ising (the plain model) "
-        "force one; probability reads a map of P(object).",
+        "auto (the default) chooses for each page; flips, specks, grey, labels and ising (the plain "
+        "model) force one; probability reads a map of P(object).",
     ),
     option(CLEANING, "--protect", "MASK", "Keep the pixels that are black in MASK."),
     option(CLEANING, "--missing", "MASK", "Fill in the pixels that are black in MASK."),

@@ -61,6 +61,9 @@ class _ReviewPage:
         elif record.reason:
             text = spelled(record.reason, as_flag)
             self._pending.left.append(Note(name, record.page, text, output=output))
+        elif record.dropped and record.pictures:
+            note = Note(name, record.page, "blank", output=output, picture=record.pictures.before)
+            self._pending.dropped.append(note)
         elif record.statistics:
             self._pending.extend(Review([self._cleaned(record, output)]))
         else:
@@ -103,8 +106,11 @@ class _ReviewPage:
     def _finish_file(self, output: str) -> None:
         mark, pending = _fingerprint(output), self._pending
         pages = [page._replace(fingerprint=mark) for page in pending.pages]
-        left = [note._replace(fingerprint=mark) for note in pending.left]
-        self._new.extend(Review(pages, left=left))
+        left, dropped = (
+            [note._replace(fingerprint=mark) for note in notes]
+            for notes in (pending.left, pending.dropped)
+        )
+        self._new.extend(Review(pages, left=left, dropped=dropped))
         self._made.add(output)
         self._pending = Review()
 
@@ -121,7 +127,8 @@ class _ReviewPage:
             for note in old.failures
             if self._tried.isdisjoint([note.input, note.output]) and os.path.lexists(note.input)
         ]
-        return Review([*filter(stands, old.pages)], failures, [*filter(stands, old.left)])
+        left, dropped = ([*filter(stands, notes)] for notes in (old.left, old.dropped))
+        return Review([*filter(stands, old.pages)], failures, left, dropped)
 
     def _read(self) -> Review | None:
         if not self._file:

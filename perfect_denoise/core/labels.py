@@ -41,23 +41,39 @@ def void_of(array: Values, nodata: float | None) -> Bits | None:
     return void if void.any() else None
 
 
-def labels_of_mask(array: Values, nodata: float | None = None) -> Labels | None:
-    """None unless it is one channel of numbers that holds 0 and at most one other value. The lower
-    is black."""
+def labels_of_mask(array: Values, nodata: float | None, is_scientific: bool) -> Labels | None:
+    """None unless it is one channel of numbers with at most two values. Outside the files that
+    scientists use, one must be 0, or both be low. The lower is black."""
     if array.ndim != 2 or array.dtype.kind not in "uif" or not array.size:
         return None
-    void, other = void_of(array, nodata), None
+    void, values = void_of(array, nodata), set[float]()
     for rows in bands(array.shape):
         band = array[rows] if void is None else array[rows][~void[rows]]
-        if np.count_nonzero(band):
-            other = band.flat[np.argmax(band != 0)] if other is None else other
-            if not np.isfinite(other) or ((band != 0) & (band != other)).any():
+        if band.size:
+            low, high = band.min(), band.max()
+            values |= {low.item(), high.item()}
+            if (
+                len(values) > 2
+                or ((band != low) & (band != high)).any()
+                or not np.isfinite([low, high]).all()
+            ):
                 return None
-    if other is None:
-        other = 2 if nodata == 1 else 1
-    elif array.dtype == np.uint8 and LABEL_LIMIT <= other < 255 and array.all():
-        return None  # a blank page of some grey
-    return Labels(np.array(sorted([0, other], reverse=True), array.dtype), nodata, void)
+    if len(values | {0}) == 1:
+        values = {0, 2 if nodata == 1 else 1}
+    elif len(values) == 1:
+        if (
+            array.dtype == np.uint8
+            and LABEL_LIMIT <= max(values) < 255
+            and void is None
+            and not is_scientific
+        ):
+            return None  # a blank page of some grey
+        values.add(0)
+    elif 0 not in values and not (
+        is_scientific or (array.dtype.kind != "f" and max(values) < LABEL_LIMIT)
+    ):
+        return None
+    return Labels(np.array(sorted(values, reverse=True), array.dtype), nodata, void)
 
 
 def chances_of(array: Values, nodata: float | None = None) -> tuple[Floats, Labels]:

@@ -62,14 +62,20 @@ class Model:
 
 
 def model_of_field(field: NDArray[Any], beta: float, boundary: Boundary = "free") -> Model:
-    """A field with too many values is rounded to the finest power of two that leaves few enough."""
+    levels, values, rounding = levels_of_field(field, 2 * beta)
+    return Model(beta, levels, values, boundary, rounding)
+
+
+def levels_of_field(field: NDArray[Any], pull: float) -> tuple[Bytes, tuple[float, ...], float]:
+    """A field with too many values is rounded to the finest power of two that leaves few enough.
+    `pull` is the neighbours' greatest. Gives the levels, their values, and the greatest rounding."""
     check_shape(field.shape)
     if field.dtype.kind not in "uif" or np.isnan(field).any():
         raise UsageError("a field must hold real numbers, and no NaN")
     values, rounding = np.unique(field).astype(np.float64), 0.0
     rounded = values
     if len(values) > GIVEN_LEVELS:
-        sure = 2 * beta + SURE_FIELD
+        sure = pull + SURE_FIELD
         within = np.where(np.isinf(values), values, values.clip(-sure, sure))
         finite = within[np.isfinite(within)]
         step = 2.0 ** math.floor(math.log2(max(np.ptp(finite), 1e-9) / 2**12))
@@ -81,7 +87,7 @@ def model_of_field(field: NDArray[Any], beta: float, boundary: Boundary = "free"
     levels = np.empty(field.shape, np.uint8)
     for rows in bands(field.shape):
         levels[rows] = np.searchsorted(values[firsts[1:]], field[rows], "right")
-    return Model(beta, levels, tuple(kept.tolist()), boundary, rounding)
+    return levels, tuple(kept.tolist()), rounding
 
 
 def check_shape(shape: tuple[int, ...], boundary: Boundary = "free") -> None:

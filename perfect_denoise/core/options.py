@@ -8,10 +8,11 @@ from .arguments import check_choice, check_number, check_whole
 from .errors import Argument, UsageError
 
 Boundary = Literal["free", "periodic"]
-ModelName = Literal["auto", "ising", "flips", "specks", "grey", "probability"]
+ModelName = Literal["auto", "ising", "flips", "specks", "grey", "labels", "probability"]
 Method = Literal["auto", "heat-bath", "strips", "cluster", "gibbs", "metropolis"]
 # How many times the page's size its result is. "auto" enlarges small type on a grey page.
 Scale = int | Literal["auto"]
+Colour = Literal["drop", "keep"]
 Noise = Literal["flips", "specks", "gaussian"]
 # One rate for both colours, or the rates white to black and black to white.
 FlipRate = float | tuple[float, float]
@@ -26,6 +27,7 @@ DEFAULT_BURN_IN, DEFAULT_SWEEPS = 100, 100
 DEFAULT_FLIP_RATE, DEFAULT_COVER, DEFAULT_SIGMA = 0.1, 0.03, 0.5
 # For a rough picture, where many pixels are close to even odds.
 SAMPLES_IF_ROUGH = 16
+FINISHING_OPTIONS = {"crop", "deskew", "colour"}
 FITTING_OPTIONS = {"model", "phi", "flip_rate", "strength", "boundary", "scale"}
 # The least value of each, and any greatest.
 WHOLE_NUMBERS = {
@@ -70,6 +72,9 @@ class Options:
     scale: Scale = 1
     method: Method = "auto"
     samples: int | None = None
+    crop: bool = False
+    deskew: bool = False
+    colour: Colour | None = None
     burn_in: int | None = None
     sweeps: int | None = None
     seed: int | None = None
@@ -87,6 +92,8 @@ class Options:
         check_choice("model", self.model, ModelName)
         check_choice("method", self.method, Method)
         check_choice("boundary", self.boundary, Boundary)
+        if self.colour is not None:
+            check_choice("colour", self.colour, Colour)
         check_number("strength", self.strength, WEAKEST, STRONGEST)
         if not (isinstance(self.scale, str) and self.scale == "auto"):
             check_whole("scale", self.scale, 1, MOST_SCALE)
@@ -107,7 +114,7 @@ class Options:
         noise = Argument("flip_rate" if self.phi is None else "phi")
         if self.phi is not None and self.flip_rate is not None:
             raise UsageError("give ", noise, " or ", Argument("flip_rate"), ", not both")
-        if self.states_noise and self.model in ("specks", "grey", "probability"):
+        if self.states_noise and self.model in ("specks", "grey", "labels", "probability"):
             raise UsageError(noise, " does not go with ", Argument("model", self.model))
         if self.is_explicit and self.strength != 1:
             given = " applies to fitted models, and this one is given in full"
@@ -121,6 +128,14 @@ class Options:
         return self.phi is not None or self.flip_rate is not None
 
     @property
+    def is_for_slices(self) -> bool:
+        """Whether a stack is to be done a slice at a time, since a volume has no such model."""
+        is_plain = (
+            self.beta is not None or self.states_noise or self.method not in ("auto", "heat-bath")
+        )
+        return is_plain or self.model not in ("auto", "labels", "probability")
+
+    @property
     def is_explicit(self) -> bool:
         return self.beta is not None and self.states_noise
 
@@ -131,7 +146,11 @@ class Options:
     def affecting_pixels(self) -> dict[str, object]:
         # The command's default scale is left out, so that reruns skip the results of 0.2.0.
         ignored = ("seed", "threads", "max_sweeps", "timeout", *["scale"] * (self.scale == "auto"))
-        return {k: v for k, v in asdict(self).items() if k not in ignored and v is not None}
+        return {
+            k: v
+            for k, v in asdict(self).items()
+            if k not in ignored and v is not None and v is not False
+        }
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -174,7 +193,12 @@ def root_seed(seed: int | None) -> int:
 
 
 def check_sample_request(
-    has_image: bool, size: tuple[int, int] | None, field: float | None, count: int, has_masks: bool
+    has_image: bool,
+    size: tuple[int, int] | None,
+    field: float | None,
+    count: int,
+    has_masks: bool,
+    has_couplings: bool,
 ) -> None:
     """A `field` of None stands for an array, which has a size of its own."""
     check_whole("n", count, 1)
@@ -184,7 +208,11 @@ def check_sample_request(
         raise UsageError(
             Argument("field"), " takes the place of an image; for one, give ", Argument("phi")
         )
-    if field is not None and has_image == (size is not None):
+    if has_couplings and (has_image or size):
+        raise UsageError(
+            Argument("couplings"), " takes the place of an image, or of ", Argument("size")
+        )
+    if field is not None and not has_couplings and has_image == (size is not None):
         either = Argument("image"), ", for the posterior, or ", Argument("size"), ", for the prior"
         raise UsageError("give either ", *either)
     if has_masks and not has_image:

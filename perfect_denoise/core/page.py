@@ -7,13 +7,17 @@ from typing import Literal, Self
 import numpy as np
 
 from .arrays import Bits, Bytes, Values
+from .errors import UsageError
 from .labels import Labels, chances_of, labels_of_mask
 from .masks import Masks
+from .stack import Stack, has_many_labels
 from .tones import Picture, as_ink, as_picture, lightness
 
 # Across and down.
 Dpi = tuple[float, float]
 PageKind = Literal["bilevel", "grey", "colour", "probability"]
+# How a page may be moved: not at all, by a turn and a shift, or in any way.
+Freedom = Literal["fixed", "rigid", "free"]
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,7 @@ class Page:
         dpi: None if it is not known.
         labels: For a mask or a probability map, the values in which its result is written.
         masks: The pixels to protect, and those that are missing.
+        freedom: How far what else refers to its pixels can follow them.
     """
 
     pixels: Picture
@@ -33,6 +38,7 @@ class Page:
     dpi: Dpi | None = None
     labels: Labels | None = None
     masks: Masks = field(default_factory=Masks)
+    freedom: Freedom = "free"
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -70,6 +76,9 @@ class Encoding:
     holds_values: bool = False
     # In an array file, booleans and spins are masks too.
     is_array: bool = False
+    is_scientific: bool = False
+    # The two values of the stack that it is a slice of.
+    mask_values: tuple[float, ...] | None = None
     white_is_zero: bool = False
     nodata: float | None = None
 
@@ -94,12 +103,32 @@ def read_page(
     return Page(picture, "colour" if picture.ndim == 3 else "grey", dpi)
 
 
+def read_labels(values: Values, encoding: Encoding, model: str) -> Stack | None:
+    """None unless it is an image of more than two labels, or the model says that it has labels."""
+    if model == "labels":
+        if values.ndim != 2 or not encoding.holds_values or values.dtype.kind not in "buif":
+            raise UsageError("labels need one channel, in a lossless format and with no palette")
+    elif model != "auto" or values.ndim != 2 or not values.size or not encoding.holds_values:
+        return None
+    elif values.dtype.kind not in "uif" or _labels(values, encoding):
+        return None
+    elif not has_many_labels(values, encoding.nodata, encoding.is_scientific):
+        return None
+    return Stack(values, nodata=encoding.nodata)
+
+
 def _labels(values: Values, encoding: Encoding) -> Labels | None:
     if encoding.is_array and values.dtype == np.bool_:
         return Labels(np.array([False, True]))
     if encoding.is_array and values.dtype == np.int8 and (abs(values) == 1).all():
         return Labels(np.array([-1, 1], np.int8))  # spins, as `sample` writes them
-    labels = labels_of_mask(values, encoding.nodata) if encoding.holds_values else None
+    if not encoding.holds_values:
+        return None
+    labels = labels_of_mask(
+        values, encoding.nodata, encoding.is_scientific or bool(encoding.mask_values)
+    )
+    if labels and encoding.mask_values:
+        labels = replace(labels, values=np.array(encoding.mask_values[::-1], values.dtype))
     if labels and encoding.white_is_zero:
         return replace(labels, values=labels.values[::-1])
     return labels

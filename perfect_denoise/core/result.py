@@ -1,16 +1,19 @@
 """What comes out for a page: a cleaned image, exact draws, or a noisy copy."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import Bits, Floats, Values
+from .arrays import Bits, Bytes, Floats, Values
+from .frame import Frame
 from .labels import Labels
 from .page import Dpi
 from .statistics import Statistics
-from .tones import Picture
+from .tones import Picture, lightness
 
 
 class Removal(NamedTuple):
@@ -29,12 +32,11 @@ class Removal(NamedTuple):
 
 @dataclass(frozen=True)
 class Result:
-    """A cleaned image. For a probability map, read "object" for "black".
+    """A cleaned image. For a probability map, read "object" for "black". With more than two labels,
+    read "not as it was", and take the labels from `mask`.
 
     Attributes:
         image: True for black.
-        probability: P(black), as float32.
-        observed: The input in black and white, before any cleaning.
         statistics: The fields of the statistics record.
         removals: Up to four of the removed marks that were likeliest to be meant. On a grey page
             they include places where writing is in doubt.
@@ -42,17 +44,42 @@ class Result:
     """
 
     image: Bits
-    probability: Floats
-    observed: Bits
+    _probability: Callable[[], Floats] = field(repr=False)
+    _observed: Callable[[], Bits] = field(repr=False)
     statistics: Statistics
     removals: tuple[Removal, ...]
     dpi: Dpi | None = None
     _labels: Labels | None = field(default=None, repr=False)
+    # Where the page lies in the input, before it is enlarged, if it was cropped or turned.
+    _frame: Frame | None = field(default=None, repr=False)
+    # If the tones were kept: the page with them, and the area of its photographs.
+    _toned: Bytes | None = field(default=None, repr=False)
+    _photographs: Bits | None = field(default=None, repr=False)
+    # Of a label image or a volume, the result in its own values.
+    _values: Values | None = field(default=None, repr=False)
+
+    @cached_property
+    def probability(self) -> Floats:
+        """P(black), as float32."""
+        return self._probability()
+
+    @cached_property
+    def observed(self) -> Bits:
+        """The input in black and white, before any cleaning."""
+        return self._observed()
+
+    @property
+    def picture(self) -> Bytes:
+        """With `colour="keep"`, a grey or colour page in its own tones: bytes of grey, or of red,
+        green and blue. Otherwise it is `image`, with 0 for black and 255 for white."""
+        return lightness(self.image) if self._toned is None else self._toned
 
     @property
     def mask(self) -> Values:
         """The result in the input's own type and values, if that was a mask or a probability map.
         Otherwise it is `image`."""
+        if self._values is not None:
+            return self._values
         return self._labels.written(self.image) if self._labels else self.image
 
 
@@ -61,13 +88,14 @@ class Samples:
     """Independent draws. For a probability map, read "object" for "black".
 
     Attributes:
-        images: Of the shape (n, height, width), and True for black.
+        images: True for black. The first axis counts the draws.
         statistics: The fields of the statistics record.
     """
 
     images: Bits
     statistics: Statistics
     _labels: Labels | None = field(default=None, repr=False)
+    _values: Values | None = field(default=None, repr=False)
 
     @property
     def spins(self) -> NDArray[np.int8]:
@@ -77,6 +105,8 @@ class Samples:
     @property
     def masks(self) -> Values:
         """The draws in the input's own type and values, as `Denoised.mask`."""
+        if self._values is not None:
+            return self._values
         return self._labels.written(self.images) if self._labels else self.images
 
 

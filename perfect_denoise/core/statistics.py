@@ -26,18 +26,25 @@ class Statistics:
     width: int
     height: int
     seed: int
+    depth: int | None = None
     scale: int | None = None
+    sheet: tuple[tuple[float, float], ...] | None = None
+    skew: float | None = None
+    blank: bool | None = None
     model: str | None = None
     beta: float | None = None
+    beta_between: float | None = None
     phi: float | None = None
     field: float | None = None
     field_rounding: float | None = None
     boundary: str | None = None
     white_to_black: float | None = None
     black_to_white: float | None = None
+    flip_rate: float | None = None
     flip_rate_error: float | None = None
     noise_index: int | None = None
     speck_cover: float | None = None
+    border_cover: float | None = None
     grey_noise: float | None = None
     halftoned: float | None = None
     weights: str | None = None

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ._pixels import colour_planes as colour_planes
 from .arrays import Bits, Bytes, Counts, Floats, bands, histogram
-from .errors import UsageError
+from .errors import Argument, UsageError
 from .model import check_shape
 
 # Ink, where True is black; grey, where 0 is black and 255 is white; the three `colour_planes`; or
@@ -51,7 +51,9 @@ def as_picture(values: NDArray[Any]) -> Picture:
     if not any(((values[r] > darkest) & (values[r] < lightest)).any() for r in bands(values.shape)):
         return np.ascontiguousarray(values == darkest)
     if is_mask:
-        raise UsageError("this is a label mask with more than two labels; extract one label first")
+        raise UsageError(
+            "this has more than two labels, which only ", Argument("model", "labels"), " cleans"
+        )
     grey = np.ascontiguousarray(eight_bits(values))
     tones = split_tones(grey)
     return grey <= tones.cut if tones.are_pure and not _has_faint_marks(grey, grey, tones) else grey

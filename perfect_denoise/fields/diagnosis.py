@@ -9,7 +9,7 @@ from ..core.model import flip_rate_for, phi_for
 from ..core.options import Options, flip_rates
 from ..imageops.background import Background, estimate_background, has_quiet_parts
 from ..imageops.windows import excerpt
-from .bilevel.flip_rates import LEAST_RATE, FlipRates, fit_rates
+from .bilevel.flip_rates import LEAST_RATE, NO_FLIPS, FlipRates, fit_rates
 from .bilevel.flipped_area import are_independent, flipped_area
 from .bilevel.rough_pictures import as_rough
 from .bilevel.roughness import Roughness
@@ -85,7 +85,7 @@ def diagnose(page: Observation, options: Options, seed: int, control: Control) -
     else:
         least = LEAST_RATE if page.is_mask or options.model == "flips" else FEW_FLIPS
         has_flips = max(rates) >= least and are_independent(ink, rates, known)
-    return Diagnosis("flips", rates, phi) if has_flips else Diagnosis("clean", FlipRates(0, 0))
+    return Diagnosis("flips", rates, phi) if has_flips else Diagnosis("clean", NO_FLIPS)
 
 
 def _background(grey: Bytes, control: Control) -> Background:

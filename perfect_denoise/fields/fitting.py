@@ -1,29 +1,32 @@
 """Fits the model that a page's diagnosis calls for."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Bits, Bytes, bands, count_true
+from ..core.arrays import Bits, count_true
 from ..core.control import Control
 from ..core.model import Model
 from ..core.options import Options
-from ..imageops.blocks import enlarged, to_pixels
+from ..geometry.borders import borders_and_holes
+from ..geometry.sheet import Sheet
+from ..geometry.streaks import streaks
+from ..networks.bilevel_unet import BETA as BILEVEL_BETA
 from ..networks.weights import shipped
 from ..sampling.mixture import Variation
+from .bilevel.field import Specks, read_bilevel
 from .bilevel.flip_rates import LEAST_RATE, FlipRates
-from .bilevel.flips import learn_flips
-from .bilevel.specks import BETA as SPECK_BETA
-from .bilevel.specks import Belief, Scope, speck_beliefs
 from .diagnosis import Diagnosis
-from .grey.doubts import GreyLosses
+from .grey.doubts import Doubt
 from .grey.field import BETA as GREY_BETA
 from .grey.field import GreyField
 from .grey.gaussian import BETA as GAUSSIAN_BETA
 from .grey.gaussian import learn_gaussian
-from .levels import EVEN, TOP_LEVEL, model_for, with_levels
+from .levels import EVEN, model_for
 from .masks.probability import as_given, learn_probability
 from .observation import Observation
 from .pinning import pinned, with_empty_gaps, with_filled_gaps
@@ -35,6 +38,18 @@ CLEAN_BETA = 0.5
 GREY_PIXELS_A_THREAD = 16_000_000
 
 
+class Risks(NamedTuple):
+    """What a decision must know of the marks that may be lost."""
+
+    # The ink that the network for 1-bit pages judged, if it ran, and whether it looked for dirt.
+    judged: Bits | None = None
+    may_have_dirt: bool = False
+    # A threshold finds thousands of marks in a grey page's grain, so its doubts count instead.
+    doubts: Sequence[Doubt] = ()
+    # Only of such a page, by square: whether any ink there is dark, or looks like writing.
+    is_firm: Bits | None = None
+
+
 @dataclass(frozen=True)
 class Fit:
     name: str
@@ -44,6 +59,7 @@ class Fit:
     phi: float | None = None
     rates: FlipRates | None = None
     speck_cover: float | None = None
+    border_cover: float | None = None
     grey_noise: float | None = None
     # The share of the page that is pictures.
     halftoned: float | None = None
@@ -53,7 +69,9 @@ class Fit:
     flip_rate_error: float | None = None
     # How many times the page's size the model is.
     scale: int = 1
-    grey_losses: GreyLosses | None = None
+    risks: Risks = Risks()
+    # Of a 1-bit page, what its borders leave.
+    sheet: Sheet | None = None
 
 
 def fit_grey(
@@ -67,9 +85,7 @@ def fit_grey(
     """The model of a grey or colour page, from the field that its network gave."""
     background, area = diagnosis.background, field.pictures
     assert background
-    missing, protect = (
-        m if m is None else enlarged(m, field.scale) for m in (page.gaps, page.masks.protect)
-    )
+    missing, protect = (m if m is None else field.moved(m) for m in (page.gaps, page.masks.protect))
     if area is not None and missing is not None:
         area &= ~missing
     fitted = Fit(
@@ -80,13 +96,11 @@ def fit_grey(
         halftoned=0.0 if area is None else round(count_true(area) / area.size, 6),
         weights=(shipped("grey").name, shipped("sheet").name),
         scale=field.scale,
-        grey_losses=GreyLosses(field.doubts),
+        risks=Risks(doubts=field.doubts, is_firm=field.is_firm),
     )
     if options.model == "specks" or (options.model == "auto" and field.is_specked):
         fewer = control.at_most(1 + field.levels.size // GREY_PIXELS_A_THREAD)
-        ink = field.levels > EVEN
-        fitted = _with_specks(fitted, ink, page.is_mask, options, seed, fewer)
-        fitted = replace(fitted, grey_losses=GreyLosses(field.doubts, ink))
+        fitted = _with_specks(fitted, options, fewer)
     if area is not None:
         protect = area if protect is None else protect | area
     return _finished(fitted, with_filled_gaps(fitted.model, missing), protect, options, control)
@@ -108,7 +122,8 @@ def fit(
         fitted = _plain(page, diagnosis, options, seed, control)
         model = with_empty_gaps(fitted.model, page.masks)
     else:
-        fitted = _learned(page, diagnosis, options, seed, control)
+        fit_kind = {"clean": _specks, "flips": _flips, "gaussian": _gaussian}[diagnosis.kind]
+        fitted = fit_kind(page, diagnosis, options, seed, control)
         model = with_filled_gaps(fitted.model, page.gaps)
     return _finished(fitted, model, page.masks.protect, options, control)
 
@@ -123,26 +138,6 @@ def _finished(
     if options.beta is None:
         return replace(fitted, model=made_quick(model, control))
     return replace(fitted, model=replace(model, beta=options.beta))
-
-
-def _learned(
-    page: Observation, diagnosis: Diagnosis, options: Options, seed: int, control: Control
-) -> Fit:
-    """A first model, and then a search for specks in what it takes for ink."""
-    if diagnosis.kind == "clean":
-        ink = page.guessed_ink
-        unchanged = plain_model(ink, CLEAN_BETA, (-math.inf, math.inf))
-        first = Fit("clean", unchanged, page.ink, rates=diagnosis.rates)
-    else:
-        fit_first = {"flips": _flips, "gaussian": _gaussian}[diagnosis.kind]
-        first = fit_first(page, diagnosis, options, seed, control)
-        # Under heavy noise, small errors of the fit would pass for specks.
-        if options.model == "grey" or (options.model == "auto" and diagnosis.kind == "gaussian"):
-            return first
-        ink = first.model.levels > EVEN
-    if options.states_noise or options.model == "flips":
-        return first
-    return _with_specks(first, ink, page.is_mask, options, seed, control)
 
 
 def _plain(
@@ -165,19 +160,50 @@ def _plain(
     return Fit("ising", model, page.ink, phi / strength, rates)
 
 
+def _where_specks(page: Observation, options: Options) -> Specks:
+    if options.states_noise or options.model == "flips":
+        return "never"
+    return "documents" if page.is_mask and options.model != "specks" else "always"
+
+
+def _specks(
+    page: Observation, diagnosis: Diagnosis, options: Options, seed: int, control: Control
+) -> Fit:
+    """A page with no flips. If nothing on it is likelier to be dirt, it is fixed as it is."""
+    ink, specks, added, sheet = page.guessed_ink, _where_specks(page, options), 0, None
+    unchanged = plain_model(ink, CLEAN_BETA, (-math.inf, math.inf))
+    clean = Fit("clean", unchanged, page.ink, rates=diagnosis.rates)
+    if specks == "never":
+        return clean
+    if options.model == "auto" and not page.is_mask:
+        edges, sheet = control.call(partial(borders_and_holes, ink))
+        for found in (edges, streaks(ink)):
+            if found is not None:
+                ink, added = ink > found, added + count_true(found)
+    field = read_bilevel(ink, specks, options.strength, control)
+    rejected = count_true((field.levels > EVEN) != ink)
+    if not (rejected or added or options.model == "specks"):
+        return clean
+    return Fit(
+        "specks",
+        model_for(BILEVEL_BETA, field.levels),
+        page.ink,
+        speck_cover=round(rejected / ink.size, 6),
+        border_cover=round(added / ink.size, 6),
+        weights=(shipped("bilevel").name,),
+        risks=Risks(ink, True),
+        sheet=sheet,
+    )
+
+
 def _flips(
     page: Observation, diagnosis: Diagnosis, options: Options, seed: int, control: Control
 ) -> Fit:
-    rates = diagnosis.rates
+    rates, ink, specks = diagnosis.rates, page.guessed_ink, _where_specks(page, options)
     assert rates is not None
-    ink, known = page.guessed_ink, page.masks.known
-    if diagnosis.area is not None:
-        area = to_pixels(diagnosis.area, (slice(0, ink.shape[0]), slice(0, ink.shape[1])))
-        known = area if known is None else area & known
-    model = learn_flips(ink, rates, known, options.strength, seed, control)
-    if diagnosis.area is not None:
-        np.copyto(model.levels, ink * np.uint8(TOP_LEVEL), where=~area)
-    return Fit("flips", model, page.ink, diagnosis.phi, rates)
+    field = read_bilevel(ink, specks, options.strength, control, rates, diagnosis.area)
+    model, weights = model_for(BILEVEL_BETA, field.levels), (shipped("bilevel").name,)
+    return Fit("flips", model, page.ink, diagnosis.phi, rates, weights=weights, risks=Risks(ink))
 
 
 def _gaussian(
@@ -185,41 +211,26 @@ def _gaussian(
 ) -> Fit:
     assert diagnosis.background
     levels, noise = learn_gaussian(page.grey, diagnosis.background, options.strength, seed, control)
-    return Fit("grey", model_for(GAUSSIAN_BETA, levels), page.ink, grey_noise=noise)
+    fitted = Fit("grey", model_for(GAUSSIAN_BETA, levels), page.ink, grey_noise=noise)
+    # Under heavy noise, small errors of the fit would pass for specks.
+    return _with_specks(fitted, options, control) if options.model == "specks" else fitted
 
 
-def _with_specks(
-    fitted: Fit, ink: Bits, is_mask: bool, options: Options, seed: int, control: Control
-) -> Fit:
-    """Doubt the specks in what the fit so far takes for ink. If there are none, it stands."""
-    is_clean, forced = fitted.name == "clean", options.model == "specks"
-    beta = SPECK_BETA if is_clean else fitted.model.beta
-    # The field allows for the coupling's pull, so under a weaker one it allows for less.
-    pull = beta if options.beta is None else min(beta, options.beta)
-    scope: Scope = "always" if forced else "documents" if is_mask else "pages"
-    beliefs = speck_beliefs(ink, pull, options.strength, scope=scope, seed=seed, control=control)
-    if not beliefs:
+def _with_specks(fitted: Fit, options: Options, control: Control) -> Fit:
+    """Doubt the specks in what a grey page's field takes for ink. If there are none, it stands."""
+    levels = fitted.model.levels
+    ink = levels > EVEN
+    doubted = read_bilevel(ink, "always", options.strength, control).levels
+    rejected = count_true((doubted > EVEN) != ink)
+    if not rejected and options.model != "specks":
         return fitted
-    levels = with_levels(fitted.model).levels
-    for belief in beliefs:
-        _weaken(levels, belief, ink)
+    # Each pixel gets the weaker of the two beliefs in its colour.
+    np.minimum(levels, doubted, out=levels, where=ink)
+    np.maximum(levels, doubted, out=levels, where=~ink)
     return replace(
         fitted,
-        name="specks" if is_clean else f"{fitted.name}+specks",
-        model=model_for(beta, levels),
-        rates=None if is_clean else fitted.rates,
-        speck_cover=round(sum(belief.rejected for belief in beliefs) / ink.size, 6),
-        weights=(*fitted.weights, shipped("specks").name),
+        name="grey+specks",
+        speck_cover=round(rejected / ink.size, 6),
+        weights=(*fitted.weights, shipped("bilevel").name),
+        risks=fitted.risks._replace(judged=ink, may_have_dirt=True),
     )
-
-
-def _weaken(levels: Bytes, belief: Belief, ink: Bits) -> None:
-    """Give the pixels of one colour the weaker of two beliefs in it."""
-    weaker = np.minimum if belief.colour else np.maximum
-    for rows in bands(ink.shape):
-        in_black = belief.levels[rows] if belief.colour else TOP_LEVEL - belief.levels[rows]
-        # The other colour's pixels get a belief that is never the weaker.
-        other = (ink[rows] != belief.colour).view(np.uint8) * np.uint8(255)
-        weaker(
-            levels[rows], in_black | other if belief.colour else in_black & ~other, out=levels[rows]
-        )

@@ -9,12 +9,15 @@ from ..core.control import Control
 from ..core.model import Model
 from ..imageops.windows import Tile, places_of, tiles, with_margin, without_margin
 
-# Log-odds of black, which are twice the field, run from -15.5 to 15.5 in quarters. That leaves
-# room among the sampler's levels for protected pixels.
+# Log-odds of black, which are twice the field, run from -15.25 to 15.25 in quarters. The first and
+# last levels fix a pixel. That leaves room among the sampler's levels for protected pixels.
 STEPS_A_UNIT = 4
 EVEN = 62
 TOP_LEVEL = 2 * EVEN
+# Past these log-odds a shipped network fixes a pixel, which spares the sampler.
+BEYOND_DOUBT = 7
 LOG_ODDS: Floats = ((np.arange(TOP_LEVEL + 1) - EVEN) / STEPS_A_UNIT).astype(np.float32)
+FIELD = -math.inf, *(LOG_ODDS[1:-1] / 2).tolist(), math.inf
 # The mean spin of a pixel with those odds.
 MEAN_SPIN = np.array([math.tanh(odds / 2) for odds in LOG_ODDS.tolist()], np.float32)
 
@@ -62,7 +65,7 @@ def uncoupled(believed: Bytes, coupling: float, control: Control) -> Bytes:
 
 
 def model_for(beta: float, levels: Bytes) -> Model:
-    return Model(beta, levels, tuple((LOG_ODDS / 2).tolist()))
+    return Model(beta, levels, FIELD)
 
 
 def with_levels(model: Model) -> Model:

@@ -9,15 +9,18 @@ import numpy as np
 from ..core.arrays import Bits, Floats, Values
 from ..core.errors import FileError
 from ..core.labels import Labels, void_of
-from ..core.page import Dpi, Page, read_page
+from ..core.page import Dpi, Page, read_labels, read_page
+from ..core.result import Result
+from ..core.stack import Stack
+from ..render.layers import layers_of
 from ..review.maps import probability_picture
-from .detection import Format
+from .detection import ARRAY_FORMATS, Format
 from .directory import UNIT, X_RESOLUTION, Y_RESOLUTION, without
 from .page import Metadata, StoredPage
 from .pixels import picture_of
 from .resolution import is_photograph
+from .result import Raster
 from .source import reading
-from .write import Raster
 
 
 @dataclass
@@ -46,11 +49,19 @@ class Content:
         return cls(metadata, dpi or page.dpi, page.strips)
 
     @classmethod
+    def read(cls, stored: StoredPage, *, dpi: Dpi | None = None) -> tuple[Self, Page]:
+        self, page = cls.read_for("", stored, dpi)
+        assert isinstance(page, Page)
+        return self, page
+
+    @classmethod
     @reading()
-    def read(
-        cls, stored: StoredPage, *, is_probability: bool = False, dpi: Dpi | None = None
-    ) -> tuple[Self, Page]:
+    def read_for(cls, model: str, stored: StoredPage, dpi: Dpi | None) -> tuple[Self, Page | Stack]:
         self, values, metadata = cls.of(stored, dpi), stored.decode(), stored.metadata
+        if stack := read_labels(values, metadata, model):
+            return self, stack
+        is_probability = model == "probability"
+        values = as_chances(values, metadata) if is_probability else values
         page = read_page(
             values,
             metadata,
@@ -63,7 +74,7 @@ class Content:
             self.dpi = None if self.is_photograph else self.dpi
         if stored.strips and values.dtype == np.bool_ and not page.is_mask:
             self.original = values
-        return self, replace(page, dpi=self.dpi)
+        return self, replace(page, dpi=self.dpi, freedom=stored.freedom)
 
     @property
     def has_fixed_grid(self) -> bool:
@@ -81,7 +92,7 @@ class Content:
         """Unless `alone`, it is one of several draws, which the input's description misses."""
         labels = self.labels
         if labels and not bilevel and format != "pdf" and ink.dtype == np.bool_:
-            if format in ("tiff", "npy"):
+            if format in ("tiff", *ARRAY_FORMATS):
                 return self._described(labels.written(ink), alone)
             if labels := self._within_16_bits(labels):
                 return self.plain(labels.written(ink))
@@ -95,9 +106,27 @@ class Content:
             tags=raster.tags | self._metadata_for(alone).descriptive_tags,
         )
 
+    def labelled(self, values: Values, format: Format, *, alone: bool = True) -> Raster:
+        """For one slice of a label image or a volume, in its own values."""
+        if format in ARRAY_FORMATS or (format == "tiff" and values.dtype != np.bool_):
+            return self._described(values, alone)
+        if values.dtype == np.bool_:
+            return self.plain(~values)
+        if format in ("png", "pbm") and 0 <= values.min() <= values.max() < 1 << 16:
+            is_wide = values.max() > 255 or values.dtype.itemsize == 2
+            return self.plain(values.astype(np.uint16 if is_wide else np.uint8))
+        raise FileError("its labels do not fit this format; write a TIFF")
+
+    def toned(self, result: Result, format: Format) -> Raster:
+        """For a result that has kept its tones."""
+        if format != "pdf":
+            return self.result(result.picture, format, bilevel=False)
+        mask, ink, ground = layers_of(result.picture, result.image, result._photographs)
+        return self.result(mask, format, bilevel=True)._replace(ink=ink, ground=ground)
+
     def probability(self, chances: Floats, format: Format) -> Raster:
         labels = self.labels
-        if format == "npy":
+        if format in ARRAY_FORMATS:
             void = labels.void if labels else None
             return self.plain(
                 chances if void is None else np.where(void, np.float32("nan"), chances)
@@ -133,6 +162,18 @@ class Content:
         if labels.void is not None:
             raise FileError("its nodata value does not fit this format; write a TIFF")
         return None
+
+
+def as_chances(values: Values, metadata: Metadata) -> Values:
+    """A probability map may be stored as grey in a palette or in three channels, or be scaled."""
+    values = values if metadata.palette is None else metadata.palette[values]
+    if values.ndim == 3 and values.shape[2] == 3 and (values == values[..., :1]).all():
+        return values[..., 0]
+    slope, intercept = metadata.scaling
+    if (slope, intercept) == (1, 0):
+        return values
+    # The stored slope is itself rounded.
+    return (values * np.float32(slope) + np.float32(intercept)).round(6)
 
 
 def _as_seen(values: Values, metadata: Metadata) -> Values:

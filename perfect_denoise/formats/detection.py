@@ -1,10 +1,12 @@
 """File formats, by content and by name."""
 
 import re
+import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-Format = Literal["png", "tiff", "pbm", "pdf", "npy"]
+Format = Literal["png", "tiff", "pbm", "pdf", "npy", "jpeg", "nii", "nii.gz"]
 
 # A PDF may begin anywhere within this much.
 HEAD_BYTES = 1024
@@ -21,6 +23,8 @@ SIGNATURES = {
     "AVIF": rb"....ftyp(....){0,8}avi[fs]",
     "HEIC": rb"....ftyp(....){0,8}he[iv][cxms]",
     "NPY": rb"\x93NUMPY",
+    "NIfTI": rb".{344}n\+1\0|....n\+2\0",
+    "gzipped NIfTI": rb"\x1f\x8b",
     "PDF": rb".*?%PDF-\d",
 }
 SUFFIXES: dict[Format, list[str]] = {
@@ -29,28 +33,47 @@ SUFFIXES: dict[Format, list[str]] = {
     "pbm": [".pbm", ".pgm", ".ppm", ".pnm"],
     "pdf": [".pdf"],
     "npy": [".npy"],
+    "nii": [".nii"],
+    "nii.gz": [".nii.gz"],
+    "jpeg": [".jpg", ".jpeg"],
 }
 KEPT_FORMATS: dict[str | None, Format] = {
     "TIFF": "tiff",
     "netpbm": "pbm",
     "PDF": "pdf",
     "NPY": "npy",
+    "NIfTI": "nii",
+    "gzipped NIfTI": "nii.gz",
 }
 FORMAT_OF_SUFFIX = {suffix: format for format, all in SUFFIXES.items() for suffix in all}
 # Some of these cannot be read either. They are listed so that a folder's run reports them.
 NEVER_WRITTEN = re.compile(
-    r"\.(jpe?g|jpe|jfif|gif|bmp|dib|webp|apng|mpo|btf|hei[cf]|hif|avif|jp[2xfhc]|j2[kc]|jxl|jxr"
+    r"\.(jpe|jfif|gif|bmp|dib|webp|apng|mpo|btf|hei[cf]|hif|avif|jp[2xfhc]|j2[kc]|jxl|jxr"
     r"|jbi?g2?|jb2|djvu?|g3|fax|[pd]cx|tga|pam|pfm|xbm|psd|xcf|exr|dng|cr[23]|nef|arw|dcm)"
 )
 
 
+# These hold one array, in which every page has the same shape and type.
+ARRAY_FORMATS = "npy", "nii", "nii.gz"
+
+
+def suffix_of(name: str) -> str:
+    return ".nii.gz" if name.lower().endswith(".nii.gz") else Path(name).suffix.lower()
+
+
 def has_image_suffix(name: str) -> bool:
-    suffix = Path(name).suffix.lower()
+    suffix = suffix_of(name)
     return suffix in FORMAT_OF_SUFFIX or bool(NEVER_WRITTEN.fullmatch(suffix))
 
 
 def kind_of(head: bytes) -> str | None:
-    return next((kind for kind, sign in SIGNATURES.items() if re.match(sign, head, re.S)), None)
+    kind = next((kind for kind, sign in SIGNATURES.items() if re.match(sign, head, re.S)), None)
+    if kind != "gzipped NIfTI":
+        return kind
+    with suppress(zlib.error):
+        if re.match(SIGNATURES["NIfTI"], zlib.decompressobj(31).decompress(head, HEAD_BYTES), re.S):
+            return kind
+    return None
 
 
 def format_like(kind: str | None) -> Format:
@@ -60,7 +83,7 @@ def format_like(kind: str | None) -> Format:
 
 def renamed(name: str, format: Format, netpbm_suffix: str = ".pbm") -> str:
     """A file name with the suffix of this format. A fitting one is kept as it is spelled."""
-    if format != "pbm" and Path(name).suffix.lower() in SUFFIXES[format]:
+    if format != "pbm" and suffix_of(name) in SUFFIXES[format]:
         return name
-    stem = Path(name).stem if has_image_suffix(name) else name
+    stem = Path(name).name[: -len(suffix_of(name))] if has_image_suffix(name) else name
     return stem + (netpbm_suffix if format == "pbm" else SUFFIXES[format][0])

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.arrays import Values
 from ..core.errors import FileError
-from .page import Header, Metadata, StoredPage, page_of
+from .page import Axes, Header, Metadata, StoredPage, page_of
 from .source import Source
 
 MOST_CHANNELS = 4
@@ -43,10 +43,16 @@ def headers(source: Source) -> Iterator[Header]:
             file.seek(start + number * size)
             values = np.frombuffer(file.read(size), kind)
         page = page_of(values.reshape(page_shape if is_rgb else page_shape[:2]))
-        page.metadata = Metadata(holds_values=True, is_array=True)
+        page.metadata = Metadata(holds_values=True, is_array=True, is_scientific=True)
         return page
 
+    others = shape[: -len(page_shape)]
+    axes = None if is_rgb else Axes(others, len(others) - 1 if others else None, True)
     for number in range(count):
         yield Header(
-            page_shape[1], page_shape[0], partial(cut, number), shape[: -1 if is_rgb else None]
+            page_shape[1],
+            page_shape[0],
+            partial(cut, number),
+            shape[: -1 if is_rgb else None],
+            axes,
         )

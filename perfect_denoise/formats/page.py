@@ -12,7 +12,7 @@ import numpy as np
 from ..core.arrays import Values
 from ..core.errors import Argument, FileError, Message
 from ..core.model import MAX_PIXELS
-from ..core.page import Dpi, Encoding
+from ..core.page import Dpi, Encoding, Freedom
 from .directory import PAGE_NUMBER, ByteOrder, Tags, without
 from .source import DEFAULT_MAX_PIXELS, reading
 from .stamp import HEAD_BYTES
@@ -34,6 +34,8 @@ class Metadata(Encoding):
     # Whether the resolution may be only a program's default, and whether EXIF tells of an exposure.
     may_be_photograph: bool = False
     is_from_camera: bool = False
+    # What multiplies a stored value, and is then added to it, to give its meaning.
+    scaling: tuple[float, float] = 1, 0
 
     def excerpted(self) -> "Metadata":
         """For a page that is written without the rest of its file, or among the pages of others."""
@@ -54,6 +56,7 @@ class StoredPage:
     metadata: Metadata = field(default_factory=Metadata)
     # For a scan that is cleaned within its PDF, the height of each image that it is made of.
     strips: list[int] = field(default_factory=list)
+    freedom: Freedom = "free"
 
     @property
     def stamped(self) -> bytes:
@@ -79,6 +82,16 @@ class StoredPage:
         return values[:: -1 if down else 1, :: -1 if across else 1]
 
 
+class Axes(NamedTuple):
+    """How the pages of a file that may be a stack of labels are laid out."""
+
+    shape: tuple[int, ...]
+    # Which of those axes may run through a volume.
+    coupled: int | None
+    # Whether the file says that it is a stack, and not a document of several pages.
+    is_declared: bool
+
+
 class Header(NamedTuple):
     """`cut` must be called before the next header is asked for."""
 
@@ -87,6 +100,8 @@ class Header(NamedTuple):
     cut: Callable[[], StoredPage]
     # Of the whole file, if it is an array.
     array_shape: tuple[int, ...] | None = None
+    axes: Axes | None = None
+    nifti: object = None
 
 
 class Selection(NamedTuple):
@@ -118,6 +133,9 @@ class Document(ABC):
         self.entries: list[Entry] = []
         self.left: list[Entry] = []
         self.array_shape: tuple[int, ...] | None = None
+        self.axes: Axes | None = None
+        # The header of a NIfTI file.
+        self.nifti: object = None
 
     def add_entry(self, page: int, width: int, height: int) -> None:
         if min(width, height) < 1:

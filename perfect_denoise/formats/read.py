@@ -9,7 +9,13 @@ from .detection import SIGNATURES
 from .page import Document, Header, Selection, StoredPage
 from .source import Source, reading
 
-READERS = {"TIFF": ".tiff", "netpbm": ".netpbm", "NPY": ".npy"}
+READERS = {
+    "TIFF": ".tiff",
+    "netpbm": ".netpbm",
+    "NPY": ".npy",
+    "NIfTI": ".nifti",
+    "gzipped NIfTI": ".nifti",
+}
 
 
 def open_document(source: Source, selection: Selection, stack: ExitStack) -> Document:
@@ -29,8 +35,9 @@ class _ImageFile(Document):
         super().__init__(selection)
         self._source, self._count = source, 0
         with reading():
-            for width, height, _, shape in self._headers():
+            for width, height, _, shape, axes, self.nifti in self._headers():
                 self.array_shape = None if selection.page else shape
+                self.axes = axes if self.axes or not self._count else None
                 self._count += 1
                 if selection.page in (None, self._count):
                     self.add_entry(self._count, width, height)

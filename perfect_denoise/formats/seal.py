@@ -1,16 +1,22 @@
-"""The stamp of a PDF or an array file. It stands at the end, and its hash is of all before it."""
+"""The stamp of a PDF, an array or a JPEG. It stands at the end, and hashes all before it."""
 
 import hashlib
 import io
 import re
+import struct
 from collections.abc import Callable
 from typing import IO
 
 from .stamp import HEAD_BYTES, KEYWORD, Origin, origin_in
 
+GZIP = b"\x1f\x8b"
+NIFTI = [struct.pack(order, size) for size in (348, 540) for order in ("<i", ">i")]
 # By name, and by how they begin. Their pages have no stamps of their own.
-SEALED_FORMATS = "pdf", "npy"
-SEALED = b"%PDF", b"\x93NUMPY"
+SEALED_FORMATS = "pdf", "npy", "jpeg", "nii", "nii.gz"
+SEALED = b"%PDF", b"\x93NUMPY", b"\xff\xd8\xff", GZIP, *NIFTI
+# An empty gzip member, whose comment takes the stamp, and its last bytes.
+GZIP_END = b"\0\x03" + bytes(9)
+GZIP_COMMENT = GZIP + b"\x08\x10" + bytes(6) + GZIP_END
 # A comment here moves no offset of a PDF, and a program that saves the file again drops it.
 ENDING = rb"(?:startxref\s+\d+\s+%%EOF\s*)?\Z"
 SEAL = re.compile(rb"%%%b (.*)\n" % KEYWORD.encode())
@@ -18,7 +24,7 @@ SEAL = re.compile(rb"%%%b (.*)\n" % KEYWORD.encode())
 
 def seal(file: IO[bytes], stamp_for: Callable[[str], str]) -> None:
     start, tail = _tail(file)
-    ending = re.search(ENDING, tail)
+    ending = re.search(_ending(file), tail)
     assert ending
     stamp = stamp_for(_digest(file, start + ending.start()))
     file.seek(start + ending.start())
@@ -32,8 +38,13 @@ def sealed_origin(file: IO[bytes]) -> Origin | None:
 
 def is_as_sealed(file: IO[bytes], origin: Origin) -> bool:
     start, tail = _tail(file)
-    found = re.search(SEAL.pattern + ENDING, tail)
+    found = re.search(SEAL.pattern + _ending(file), tail)
     return bool(found and _digest(file, start + found.start()) == origin.pixels_sha256)
+
+
+def _ending(file: IO[bytes]) -> bytes:
+    file.seek(0)
+    return re.escape(GZIP_END) + rb"\Z" if file.read(2) == GZIP else ENDING
 
 
 def _tail(file: IO[bytes]) -> tuple[int, bytes]:

@@ -15,7 +15,7 @@ from ..core.arrays import Values
 from ..core.errors import FileError
 from . import vips
 from .directory import EXTRA_SAMPLES, PHOTOMETRIC, Directory, Tags, count_directories
-from .page import Header, StoredPage, dpi_in
+from .page import Axes, Header, StoredPage, dpi_in
 from .source import Source
 from .tiff_tags import JPEGS, PALETTE, metadata_of, read_bytes, tags_named
 
@@ -39,11 +39,26 @@ def headers(source: Source) -> Iterator[Header]:
     tiff = tifffile.TiffFile(source.file, name="input")
     if len(tiff.pages) < count:
         raise FileError(f"the file is damaged (not all its {count} directories can be read)")
+    axes = _axes_of(tiff)
     for page in (page.aspage() for page in tiff.pages):
         # The lowest bit marks a thumbnail, and the third another page's transparency.
         if not page.subfiletype & 5:
             for number in range(_slices_of(page)):
-                yield Header(page.imagewidth, page.imagelength, partial(_cut, page, number))
+                yield Header(
+                    page.imagewidth, page.imagelength, partial(_cut, page, number), axes=axes
+                )
+
+
+def _axes_of(tiff: tifffile.TiffFile) -> Axes | None:
+    """Depth is coupled, or else time or an axis with no name. Channels never are."""
+    first = tiff.pages.first
+    if first.samplesperpixel > 1 or first.bitspersample == 1 or first.compression in JPEGS:
+        return None
+    if not (tiff.is_imagej or tiff.is_ome or tiff.is_shaped) or len(tiff.series) != 1:
+        return Axes((len(tiff.pages),), 0, False)
+    names, shape = tiff.series[0].axes[:-2], tiff.series[0].shape[:-2]
+    coupled = next((names.rindex(name) for name in "ZQIT" if name in names), None)
+    return Axes(shape, coupled, True)
 
 
 def _slices_of(page: tifffile.TiffPage) -> int:
@@ -81,7 +96,9 @@ def _cut(page: tifffile.TiffPage, number: int) -> StoredPage:
         segments = [read_bytes(tiff, *extent) for extent in extents]
         data = Directory(tags, segments, tiff.byteorder).as_file()
     is_plain = page.photometric <= PALETTE and page.compression not in JPEGS
-    is_numbers = colours == page.samplesperpixel == 1 and page.bitspersample in (8, 16, 32, 64)
+    # libvips would stretch the few bits of a map's classes into tones.
+    depths = range(2, 65) if page.is_geotiff or "GDAL_NODATA" in page.tags else (8, 16, 32, 64)
+    is_numbers = colours == page.samplesperpixel == 1 and page.bitspersample in depths
     by_tifffile = is_plain and (is_numbers or page.compression in FOR_TIFFFILE)
     channels = 3 if colours == 3 and not has_alpha else None
     metadata, text = metadata_of(page, number, by_tifffile), f"{page.software}\n{page.description}"
@@ -135,4 +152,20 @@ def _decode(nodata: float | None, data: bytes) -> Values:
     values = page.asarray(maxworkers=1, squeeze=False)[:, 0]
     values = values[0] if len(values) == 1 else np.moveaxis(values[..., 0], 0, -1)
     values = values[..., 0] if values.shape[2] == 1 else values
+    if page.compression == COMPRESSION.LERC and values.ndim == 2 and values.dtype.kind == "f":
+        _mark_invalid(values, page, data)
     return values ^ (page.photometric != 0) if values.dtype == np.bool_ else values
+
+
+def _mark_invalid(values: Values, page: tifffile.TiffPage, data: bytes) -> None:
+    """LERC keeps the places of NaN in a mask of its own, which tifffile does not read."""
+    from imagecodecs import lerc_decode
+
+    for number, (start, size) in enumerate(zip(page.dataoffsets, page.databytecounts, strict=True)):
+        if (
+            size
+            and (is_valid := lerc_decode(data[start : start + size], masks=True)[1]) is not None
+        ):
+            top, left = np.multiply(divmod(number, page.chunked[-1]), page.chunks[-2:])
+            part = values[top : top + len(is_valid), left : left + is_valid.shape[1]]
+            part[~is_valid[: len(part), : part.shape[1]]] = np.nan

@@ -62,6 +62,7 @@ def metadata_of(page: tifffile.TiffPage, number: int, by_tifffile: bool) -> Meta
     is_scientific = page.is_geotiff or tiff.is_imagej or tiff.is_ome
     return Metadata(
         holds_values=page.compression not in JPEGS and (palette is None or is_scientific),
+        is_scientific=is_scientific or nodata is not None,
         white_is_zero=page.photometric == 0 and (by_tifffile or page.bitspersample == 1),
         palette=palette,
         nodata=None if nodata is None else float(nodata),

@@ -1,64 +1,38 @@
 """Pages into a file. Any process can `encode` one, and one `PageWriter` joins them."""
 
-import hashlib
 import io
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from fractions import Fraction
-from typing import IO, NamedTuple
+from typing import IO
 
 import numpy as np
 
-from ..core.arrays import Bytes, Values, bands
+from ..core.arrays import Values, bands
 from ..core.errors import FileError
-from ..core.page import Dpi
+from ..core.tones import lightness
 from . import directory as tiff
-from .detection import Format
-from .directory import ByteOrder, Directory, Tags
+from .detection import ARRAY_FORMATS, Format
+from .directory import Directory
 from .group4 import group4
 from .pdf.encoding import Embedded, embed
-from .resolution import dpi_to_fit_paper
+from .result import Raster
 from .stamp import KEYWORD
+
+JPEG_QUALITY = 90
 
 Encoded = bytes | Directory | Embedded | Values
 # The shape of a whole array file, given that of a page.
 ArrayShape = Callable[[tuple[int, ...]], tuple[int, ...]]
 
 
-class Raster(NamedTuple):
-    """With a palette of RGB rows, the values are places in it."""
-
-    values: Values
-    dpi: Dpi | None = None
-    palette: Bytes | None = None
-    # In place of a PDF's scan: the height of each of its strips, and its ink if it was bilevel.
-    strips: Sequence[int] = ()
-    original: Values | None = None
-    # For a TIFF: what it keeps of its input.
-    tags: Tags = {}  # noqa: RUF012
-    order: ByteOrder = "<"
-    black_is_zero: bool = False
-    describes_stack: bool = False
-    # For a new PDF: whether the page is to be the size of paper, for want of a resolution.
-    fits_paper: bool = False
-
-    def digest(self) -> str:
-        """Of the pixels as they will be decoded, in any format."""
-        digest = hashlib.sha256(b"%dx%d" % self.values.shape[:2])
-        for rows in bands(self.values.shape):
-            band = self.values[rows] if self.palette is None else self.palette[self.values[rows]]
-            band = np.packbits(band, 1) if band.dtype == np.bool_ else band
-            digest.update(band.astype(band.dtype.newbyteorder("<"), copy=False).tobytes())
-        return digest.hexdigest()
-
-
 def encode(raster: Raster, format: Format, stamp: str) -> Encoded:
-    if format == "npy":
+    if format in ARRAY_FORMATS:
         return raster.values
     if format == "pdf":
-        if raster.fits_paper:
-            raster = raster._replace(dpi=dpi_to_fit_paper(raster.values.shape[:2]))
-        return embed(raster.values, raster.dpi, raster.palette, raster.strips, raster.original)
+        return embed(raster)
+    if format == "jpeg":
+        return _jpeg(raster)
     if format == "tiff":
         return _tiff(raster, stamp)
     return _png(raster, stamp) if format == "png" else _netpbm(raster, stamp)
@@ -77,7 +51,7 @@ class PageWriter:
             self._file.write(page)
         elif isinstance(page, Directory):
             if self._layout or (is_first and page.describes_stack):
-                self._check_layout(page.tags[tiff.BITS] == 1)
+                self._check_layout(np.array_equal(page.tags[tiff.BITS], 1))
             self._tiff_link = page.append_to(self._file, self._tiff_link)
         else:
             self._check_layout((page.dtype, page.shape[-2:]))
@@ -91,6 +65,9 @@ class PageWriter:
         self._layout = self._layout or (layout,)
         if self._layout != (layout,):
             raise FileError("this page is not of the first one's size or kind, as a stack needs")
+
+    def drop(self) -> None:
+        """A page that is left out leaves no trace."""
 
     def finish(self) -> None:
         """These formats have no ending."""
@@ -112,6 +89,8 @@ def _tiff(raster: Raster, stamp: str) -> Directory:
     page.tags |= {tiff.STRIP_ROWS: rows[0].stop, tiff.BITS: 1 if is_ink else 8 * values.itemsize}
     page.tags[tiff.COMPRESSION] = 4 if is_ink else 8
     page.tags[tiff.PHOTOMETRIC] = int(not is_ink or raster.black_is_zero)
+    if values.ndim == 3:
+        page.tags |= {tiff.SAMPLES: 3, tiff.BITS: np.full(3, 8, "u2"), tiff.PHOTOMETRIC: 2}
     if values.dtype.kind in "if":
         page.tags[tiff.SAMPLE_FORMAT] = 2 if values.dtype.kind == "i" else 3
     if raster.palette is not None:
@@ -141,6 +120,17 @@ def _png(raster: Raster, stamp: str) -> bytes:
         image.putpalette(raster.palette.tobytes())
     info.add_text(KEYWORD, stamp)
     image.save(file := io.BytesIO(), "PNG", pnginfo=info, dpi=raster.dpi, compress_level=4)
+    return file.getvalue()
+
+
+def _jpeg(raster: Raster) -> bytes:
+    from PIL import Image
+
+    values = raster.values if raster.palette is None else raster.palette[raster.values]
+    image = Image.fromarray(lightness(values) if values.dtype == np.bool_ else values)
+    # Thin coloured strokes need their colour at full size.
+    settings = {"quality": JPEG_QUALITY, "subsampling": 0, "dpi": raster.dpi or (0, 0)}
+    image.save(file := io.BytesIO(), "JPEG", **settings)
     return file.getvalue()
 
 

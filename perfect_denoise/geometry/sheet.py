@@ -7,9 +7,11 @@ import numpy as np
 
 from ..core.arrays import Bits, Bytes
 from ..core.control import Control
+from ..core.frame import Frame, product, stretch
 from ..imageops.blocks import regridded
 from ..imageops.components import Components
 from ..imageops.resampling import zoomed
+from ..imageops.warping import nearest
 from ..networks.grey_network import read_sheet
 from ..networks.grey_unet import THUMBNAIL
 
@@ -25,23 +27,27 @@ class Sheet(NamedTuple):
     surround: Bits
     side: int
 
-    def outside(self, shape: tuple[int, ...], side: Fraction) -> Bits:
-        """The same for the middles of other blocks, whose side is given in the page's pixels."""
-        return regridded(self.surround, shape, side / self.side)
+    def outside(self, shape: tuple[int, ...], side: Fraction, frame: Frame | None) -> Bits:
+        """The same for the middles of other blocks, whose side is given in the frame's pixels, or
+        with no frame in the page's."""
+        if frame is None:
+            return regridded(self.surround, shape, side / self.side)
+        blocks, own = stretch(float(side), float(side)), stretch(1 / self.side, 1 / self.side)
+        return nearest(self.surround, Frame(product(own, frame.matrix, blocks), shape), True)
 
 
 def find_sheet(planes: Bytes, control: Control) -> Sheet | None:
     """None if the page fills its image."""
     factor = max(1, round(max(planes.shape[1:]) / THUMBNAIL + 0.2))
     odds = read_sheet(zoomed(planes, Fraction(1, factor)), control)
-    pieces = Components((odds > EDGE_ODDS).view(np.uint8))
+    pieces = Components(odds > EDGE_ODDS)
     if pieces.area.max(initial=0) < LEAST_SHEET * odds.size:
         return None
-    on_sheet = pieces.paint(pieces.area >= LEAST_PIECE * odds.size).view(np.bool_)
+    on_sheet = pieces.only(pieces.area >= LEAST_PIECE * odds.size)
     # A picture or a dark band with sheet on both sides of it is on the sheet.
     on_sheet = _between(on_sheet) | _between(on_sheet.T).T
-    parts = Components(np.ascontiguousarray(~on_sheet).view(np.uint8))
-    surround = parts.paint(parts.mean(parts.under(odds) < SURE_ODDS) >= SURE_SHARE).view(np.bool_)
+    parts = Components(~on_sheet)
+    surround = parts.only(parts.mean(parts.under(odds) < SURE_ODDS) >= SURE_SHARE)
     return Sheet(surround, 2 * factor) if surround.any() else None
 
 

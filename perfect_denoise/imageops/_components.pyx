@@ -1,7 +1,7 @@
 """Labels connected components, by union-find over runs of ink."""
 
-from libc.stdint cimport int32_t, int64_t, uint8_t
-from libc.string cimport memchr
+from libc.stdint cimport int64_t, uint8_t
+from libc.string cimport memchr, memset
 
 import numpy as np
 
@@ -15,27 +15,24 @@ cdef enum:
     COLUMNS
 
 
-cdef inline int32_t root_of(int32_t *parent, int32_t run) noexcept nogil:
-    while parent[run] != run:
-        parent[run] = parent[parent[run]]
-        run = parent[run]
+cdef inline int32_t root_of(Run *runs, int32_t run) noexcept nogil:
+    """While runs are being joined, a run's number is its parent's place."""
+    while runs[run].number != run:
+        runs[run].number = runs[runs[run].number].number
+        run = runs[run].number
     return run
 
 
 def label(const uint8_t[:, ::1] ink):
-    """Give the flat index of each ink pixel, the number of its 8-connected component, and a
+    """Give the runs in raster order, each with the number of its 8-connected component, and a
     table of the components. `ink` holds 0 and 1."""
-    cdef Py_ssize_t count = np.count_nonzero(ink), width = ink.shape[1]
-    places_array, numbers_array = np.empty((2, count), np.int32)
-    runs_array = np.empty((4, count + 1), np.int32)
-    table_array = np.empty((count + 1, COLUMNS), np.int32)
-    cdef int32_t[::1] places = places_array, numbers = numbers_array
-    cdef int32_t[:, ::1] runs = runs_array, table = table_array
-    cdef int32_t *row = &runs[0, 0]
-    cdef int32_t *start = &runs[1, 0]
-    cdef int32_t *end = &runs[2, 0]
-    cdef int32_t *parent = &runs[3, 0]
-    cdef int32_t y, x, run, other, a, b, number, above = 0, run_count = 0, total = 0, pixel = 0
+    cdef Py_ssize_t most = np.count_nonzero(ink) + 1, width = ink.shape[1]
+    runs_array, table_array = np.empty((most, 4), np.int32), np.empty((most, COLUMNS), np.int32)
+    cdef int32_t[:, ::1] lines = runs_array, table = table_array
+    cdef Run *runs = <Run *> &lines[0, 0]
+    cdef Run *run
+    cdef int32_t y, x, i, other, a, b, above = 0, count = 0, total = 0
+    cdef int32_t *own
     cdef const uint8_t *found
     with nogil:
         for y in range(ink.shape[0]):
@@ -44,59 +41,79 @@ def label(const uint8_t[:, ::1] ink):
                 found = <const uint8_t *> memchr(&ink[y, x], 1, width - x)
                 if not found:
                     break
-                run, x = run_count, found - &ink[y, 0]
-                run_count += 1
-                row[run], start[run], parent[run] = y, x, run
+                run, x = runs + count, found - &ink[y, 0]
+                run[0] = Run(y, x, x, count)
                 while x < width and ink[y, x]:
                     x += 1
-                end[run] = x
-                while row[above] < y - 1 or row[above] == y - 1 and end[above] < start[run]:
+                run.end = x
+                while runs[above].row < y - 1 or (
+                    runs[above].row == y - 1 and runs[above].end < run.start
+                ):
                     above += 1
                 other = above
-                while row[other] == y - 1 and start[other] <= x:
-                    a, b = root_of(parent, other), root_of(parent, run)
-                    parent[max(a, b)] = min(a, b)
+                while runs[other].row == y - 1 and runs[other].start <= x:
+                    a, b = root_of(runs, other), root_of(runs, count)
+                    runs[max(a, b)].number = min(a, b)
                     other += 1
+                count += 1
         # A parent comes before its children, so its entry is already a component's number.
-        for run in range(run_count):
-            if parent[run] == run:
-                number = total
+        for i in range(count):
+            run = runs + i
+            if run.number == i:
+                run.number, own = total, &table[total, 0]
+                own[AREA], own[TOP], own[LEFT], own[RIGHT] = 0, run.row, run.start, run.end
                 total += 1
-                table[number, AREA], table[number, TOP] = 0, row[run]
-                table[number, LEFT], table[number, RIGHT] = start[run], end[run]
             else:
-                number = parent[parent[run]]
-            parent[run] = number
-            table[number, AREA] += end[run] - start[run]
-            table[number, BOTTOM] = row[run] + 1
-            table[number, LEFT] = min(table[number, LEFT], start[run])
-            table[number, RIGHT] = max(table[number, RIGHT], end[run])
-            for x in range(start[run], end[run]):
-                places[pixel], numbers[pixel] = row[run] * width + x, number
-                pixel += 1
-    return places_array, numbers_array, table_array[:total].copy()
+                run.number = runs[run.number].number
+                own = &table[run.number, 0]
+            own[AREA] += run.end - run.start
+            own[BOTTOM] = run.row + 1
+            own[LEFT], own[RIGHT] = min(own[LEFT], run.start), max(own[RIGHT], run.end)
+    return runs_array[:count], table_array[:total]
 
 
-def moments(
-    const Py_ssize_t[::1] places, const Py_ssize_t[::1] numbers, const int32_t[::1] rows,
-    const int32_t[::1] columns, Py_ssize_t width,
-):
-    """By component, the sums of y, x, yy, xx and xy, measured from its own row and column. The
-    places are in raster order."""
+def paint(const int32_t[:, ::1] lines, const uint8_t[::1] by_component, uint8_t[:, ::1] plane):
+    """A value of 0 leaves the plane as it is."""
+    cdef const Run *run
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(lines.shape[0]):
+            run = <const Run *> &lines[i, 0]
+            if by_component[run.number]:
+                memset(&plane[run.row, run.start], by_component[run.number], run.end - run.start)
+
+
+def count_by_block(const int32_t[:, ::1] lines, int number, int side, int64_t[:, ::1] counts):
+    cdef const Run *run
+    cdef Py_ssize_t i
+    cdef int block
+    with nogil:
+        for i in range(lines.shape[0]):
+            run = <const Run *> &lines[i, 0]
+            if run.number == number:
+                for block in range(run.start // side, (run.end - 1) // side + 1):
+                    counts[run.row // side, block] += (
+                        min(run.end, side * (block + 1)) - max(run.start, side * block)
+                    )
+
+
+def moments(const int32_t[:, ::1] lines, const int32_t[::1] rows, const int32_t[::1] columns):
+    """By component, the sums of y, x, yy, xx and xy, measured from its own row and column."""
     result = np.zeros((rows.shape[0], 5), np.int64)
     cdef int64_t[:, ::1] sums = result
+    cdef const Run *run
     cdef int64_t *own
-    cdef int64_t down, across
-    cdef Py_ssize_t i, y = 0
+    cdef int64_t y, x, n, across
+    cdef Py_ssize_t i
     with nogil:
-        for i in range(places.shape[0]):
-            while places[i] >= (y + 1) * width:
-                y += 1
-            down, across = y - rows[numbers[i]], places[i] - y * width - columns[numbers[i]]
-            own = &sums[numbers[i], 0]
-            own[0] += down
+        for i in range(lines.shape[0]):
+            run = <const Run *> &lines[i, 0]
+            own, n = &sums[run.number, 0], run.end - run.start
+            y, x = run.row - rows[run.number], run.start - columns[run.number]
+            across = n * x + n * (n - 1) // 2
+            own[0] += n * y
             own[1] += across
-            own[2] += down * down
-            own[3] += across * across
-            own[4] += down * across
+            own[2] += n * y * y
+            own[3] += n * x * (x + n - 1) + n * (n - 1) * (2 * n - 1) // 6
+            own[4] += y * across
     return result

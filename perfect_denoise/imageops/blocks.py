@@ -33,6 +33,16 @@ def enlarged(image: Image, factor: int) -> Image:
     return image.repeat(factor, 1).repeat(factor, 0)  # type: ignore[return-value]
 
 
+def fill_blocks(image: Bytes, marked: Bits, side: int, value: int) -> None:
+    for row in np.flatnonzero(marked.any(1)).tolist():
+        band, where = (
+            image[side * row : side * (row + 1)],
+            marked[row].repeat(side)[: image.shape[1]],
+        )
+        band *= ~where
+        band += where * np.uint8(value)
+
+
 def regridded(image: Image, shape: tuple[int, ...], step: Fraction) -> Image:
     """The values under the middles of another grid, whose places are `step` of these apart."""
     rows, columns = (

@@ -1,50 +1,63 @@
 """The 8-connected components of one tile, with their sizes and places."""
 
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.arrays import Bytes
-from ._components import label, moments
+from ..core.arrays import Bits, Bytes, Counts, Values
+from ._components import count_by_block, label, moments, paint
 
 
 class Components:
     """An array `by component` has an entry for each; one `by pixel`, for each of `places`."""
 
-    def __init__(self, ink: Bytes) -> None:
-        self.ink = ink
-        places, numbers, table = label(ink)
-        # Numpy would widen them again at every use.
-        self.places, self.numbers = places.astype(np.intp), numbers.astype(np.intp)
-        self.area, top, bottom, left, right = table.T
-        self.height, self.width = bottom - top, right - left
-        self.row, self.column = (top + bottom) // 2, (left + right) // 2
+    def __init__(self, ink: Bits | Bytes) -> None:
+        self.ink: Bytes = np.ascontiguousarray(ink).view(np.uint8)
+        # A run is a row, a first column, an end, and the number of its component.
+        self.runs, table = label(self.ink)
+        self.area, self.top, self.bottom, self.left, self.right = table.T
+        self.height, self.width = self.bottom - self.top, self.right - self.left
+        self.row, self.column = (self.top + self.bottom) // 2, (self.left + self.right) // 2
+
+    @cached_property
+    def places(self) -> NDArray[np.intp]:
+        """The flat indices of the ink, in raster order."""
+        return np.flatnonzero(self.ink.view(np.bool_))
+
+    @cached_property
+    def numbers(self) -> NDArray[np.intp]:
+        """By pixel."""
+        _, start, end, number = self.runs.T
+        return number.astype(np.intp).repeat(end - start)
 
     def box(self, number: int) -> tuple[slice, slice]:
-        height, width = int(self.height[number]), int(self.width[number])
-        top, left = int(self.row[number]) - height // 2, int(self.column[number]) - width // 2
-        return slice(top, top + height), slice(left, left + width)
+        return (
+            slice(int(self.top[number]), int(self.bottom[number])),
+            slice(int(self.left[number]), int(self.right[number])),
+        )
 
-    def paint(self, by_component: NDArray[Any]) -> Bytes:
-        return self.paint_pixels(by_component.astype(np.uint8).take(self.numbers))
-
-    def paint_pixels(self, by_pixel: NDArray[Any]) -> Bytes:
-        plane = np.zeros_like(self.ink)
-        plane.reshape(-1)[self.places] = by_pixel.astype(np.uint8, copy=False)
+    def paint(self, by_component: Values) -> Bytes:
+        plane = np.zeros(self.ink.shape, np.uint8)
+        paint(self.runs, by_component.astype(np.uint8), plane)
         return plane
 
-    def under(self, plane: NDArray[Any]) -> NDArray[Any]:
+    def only(self, is_chosen: Bits) -> Bits:
+        return self.paint(is_chosen).view(np.bool_)
+
+    def count_by_block(self, number: int, side: int) -> Counts:
+        """The pixels of one component in each block of this side."""
+        result = np.zeros([-(-extent // side) for extent in self.ink.shape], np.int64)
+        count_by_block(self.runs, number, side, result)
+        return result
+
+    def under(self, plane: Values) -> Values:
         """A plane's values, by pixel."""
         return plane.reshape(-1).take(self.places)
 
-    def at_middle(self, plane: NDArray[Any]) -> NDArray[Any]:
-        return plane[self.row, self.column]
-
     def moments(self) -> NDArray[np.float64]:
         """The means of y, x, yy, xx and xy over each, measured from its middle."""
-        sums = moments(self.places, self.numbers, self.row, self.column, self.ink.shape[1])
-        return sums.T / self.area
+        return moments(self.runs, self.row, self.column).T / self.area
 
-    def mean(self, by_pixel: NDArray[Any]) -> NDArray[np.float64]:
+    def mean(self, by_pixel: Values) -> NDArray[np.float64]:
         return np.bincount(self.numbers, by_pixel, len(self.area)) / self.area

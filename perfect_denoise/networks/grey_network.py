@@ -12,6 +12,7 @@ import numpy as np
 from ..core.arrays import Bits, Bytes, Floats, Values
 from ..core.control import Control
 from ..imageops.blocks import enlarged, grown
+from ..imageops.components import Components
 from ..imageops.windows import Tile, extent_of, moved, scaled, tiles
 from .grey_features import SQUARE, features_of, squares_in
 from .grey_unet import (
@@ -23,20 +24,18 @@ from .grey_unet import (
     PITCH,
     SHEET_WIDTHS,
     UNIT_PITCH,
-    run_layout,
     run_stem,
     run_strokes,
 )
 from .grids import IntegerGrids, dealt_out
-from .weights import CENTRE, ODDS, ONE, Network, shipped
+from .unet import run_layout
+from .weights import CENTRE, ONE, STEP, Network, shipped
 
 # In squares. The strokes' receptive field lies within the margin, so tiles leave no seams.
 MARGIN, TILE_SQUARES = 4, 64**2
 # The strokes of a square are not read if the layout gives these log-odds that it is of one colour.
 PLAIN = 6
 PIXELS_A_THREAD = 1_000_000
-# A byte of log-odds counts steps of this size from CENTRE.
-STEP = ODDS / ONE
 
 
 class Layout(NamedTuple):
@@ -52,6 +51,11 @@ class Layout(NamedTuple):
     @property
     def writing_odds(self) -> Floats:
         return self.verdicts[..., IS_WRITING] * np.float32(STEP)
+
+    def writing(self, odds: float, least: int, within: Bits | bool = True) -> Bits:
+        """The squares with these log-odds of writing, where at least so many are together."""
+        groups = Components((self.writing_odds > odds) & within)
+        return groups.only(groups.area >= least)
 
     @property
     def pitch(self) -> Floats:

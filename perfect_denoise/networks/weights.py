@@ -14,7 +14,7 @@ import numpy as np
 
 from ._layer import Layer
 
-Network = Literal["grey", "sheet", "specks"]
+Network = Literal["bilevel", "grey", "sheet"]
 
 # The fixed-point value of 1.
 ONE = 32
@@ -22,6 +22,8 @@ ONE = 32
 CENTRE = 128
 # An output of 1 is these log-odds.
 ODDS = 4
+# So a byte of log-odds counts steps of this size.
+STEP = ODDS / ONE
 
 
 class Weights(NamedTuple):

@@ -1,41 +1,34 @@
 """From each pixel's probability to its colour."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ..core.arrays import Bits, Floats, bands, count_true
+from ..core.chances import BLOCK, Chances
 from ..core.control import Control
+from ._decision import likelier
 
 # On a rough picture a change must be likelier right than wrong by this margin, and all the changes
 # together must gain by this many deviations.
 CAUTION, SURE_GAIN = 0.08, 3
 
 
-class Decision(NamedTuple):
-    image: Bits
-    changed: int
-    expected_errors: float
+def likelier_colours(
+    chances: Chances, observed: Bits, void: Bits | None, control: Control
+) -> tuple[Bits, float]:
+    """The image, and the number of errors to expect in it. Ties and the void keep the observed
+    colour, and `chances` is changed to agree."""
+    if void is not None:
+        np.copyto(chances.whole(), observed, where=void)
+    image = (observed if chances.settled is None else chances.settled).copy()
 
+    def of_band(blocks: slice) -> float:
+        rows = slice(BLOCK * blocks.start, BLOCK * blocks.stop)
+        as_bytes = (
+            p.view(np.uint8) for p in (chances.is_open[blocks], observed[rows], image[rows])
+        )
+        return likelier(chances.plane[rows], *as_bytes)
 
-def decide(probability: Floats, observed: Bits, void: Bits | None, control: Control) -> Decision:
-    """Give each pixel its likelier colour. Ties and the void keep the observed one, and
-    `probability` is changed to agree."""
-    image = np.empty_like(observed)
-
-    def of_band(rows: slice) -> tuple[int, float]:
-        chance = probability[rows]
-        if void is not None:
-            np.copyto(chance, observed[rows], where=void[rows])
-        if (ties := chance == 0.5).any():
-            chance[ties & observed[rows]] = np.nextafter(np.float32(0.5), np.float32(1))
-        np.greater(chance, 0.5, out=image[rows])
-        other = 1 - chance
-        doubt = np.minimum(chance, other, out=other).sum(1).sum(dtype=np.float64)
-        return count_true(image[rows] != observed[rows]), float(doubt)
-
-    changed, doubt = zip(*control.map(of_band, bands(image.shape)), strict=True)
-    return Decision(image, sum(changed), round(sum(doubt), 1))
+    return image, sum(control.map(of_band, bands(chances.is_open.shape, 1 << 12)))
 
 
 def even_out_weak_changes(probability: Floats, observed: Bits) -> None:

@@ -1,76 +1,103 @@
-"""The marks that cleaning took away, and how likely each is to have been meant."""
+"""The marks that the likelier colours would take away. Losing a true mark costs more than leaving
+a speck, so the doubtful ones are put back, and the rest are counted."""
 
 import math
 from collections.abc import Sequence
-from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Bits, Floats, count_true
+from ..core.arrays import Bits, Values
+from ..core.chances import BLOCK, Chances
 from ..core.control import Control
 from ..core.result import Removal
 from ..fields.grey.doubts import Doubt
 from ..imageops.components import Components
-from ..imageops.windows import Tile, places_of, tiles, with_margin
+from ..imageops.windows import Tile, scaled, tiles
+from ._decision import doubtful_losses
 
-MARGIN = 16
+# Losing a mark costs this many times as much as leaving a speck of its area, for each of its pixels
+# up to the second number.
+COST_A_PIXEL, MOST_COST = 1.5, 12
+# A pixel with less chance than this is no part of a mark.
+LEAST_CHANCE = 0.01
 MOST_LISTED = 4
 # A listed mark stands for the others that are this near.
 NEARBY = 32
 
 
-def removals(
-    observed: Bits | None,
-    result: Bits,
-    probability: Floats,
-    doubts: Sequence[Doubt],
-    control: Control,
-) -> tuple[float, tuple[Removal, ...]]:
-    """The expected number of true marks among those removed, and the likeliest of them. A
-    grey page's `doubts` count among them.
+class Losses(NamedTuple):
+    """`expected` is the number of true marks among those removed."""
 
-    A mark is two or more joined pixels that changed, of either colour. Those beside a kept pixel of
-    their old colour are left out: there an edge has only moved. Paper that turned to ink is no
-    mark, so one of the commoner colour counts only if it went whole.
-    """
+    expected: float
+    likeliest: list[Removal]
+    # The flat places of the pixels to put back.
+    spared: Values
 
-    def of_tile(tile: Tile) -> list[tuple[float, Removal]]:
-        if observed is None or np.array_equal(observed[tile], result[tile]):
+
+def weigh_marks(
+    before: Bits, image: Bits, chances: Chances, control: Control, *, spares: bool
+) -> list[Losses]:
+    """A mark is two or more joined pixels that changed, of either colour. Those beside a kept pixel
+    of their old colour are left out: there an edge has only moved."""
+
+    def of_tile(blocks: Tile) -> list[Losses]:
+        if not chances.is_open[blocks].any():
             return []
-        before, after = (with_margin(image, tile, MARGIN) for image in (observed, result))
-        top, left = (part.start - MARGIN for part in tile)
-        has_changed, width, found = before != after, before.shape[1], []
-        around = np.array([-width - 1, -width, 1 - width, -1, 1, width - 1, width, width + 1])
-        is_black_scarce = 2 * count_true(before) < before.size
-        # 1 for a pixel that stayed white, 2 for one that stayed black, and 4 or 8 if it changed.
-        fates = (before.view(np.uint8) + np.uint8(1)) * (1 + np.uint8(3) * has_changed)
-        changes = places_of(has_changed, 1)
-        beside = reduce(np.bitwise_or, (fates.take(changes + step) for step in around))
-        for colour in (True, False):
-            kept, changed = (2, 8) if colour else (1, 4)
-            is_gone = (fates.take(changes) == changed) & (beside & changed > 0)
-            at_edge = beside & kept > 0
-            if not (is_gone > at_edge).any():
-                continue
-            is_gone &= ~at_edge | (colour != is_black_scarce)
-            gone = np.zeros(before.shape, np.uint8)
-            gone.put(changes[is_gone], 1)
-            marks = Components(gone)
-            rows, columns = np.divmod(marks.places, width)
-            black = marks.mean(probability[rows + top, columns + left])
-            counts = (marks.area > 1) & (marks.mean(at_edge[is_gone]) == 0)
-            for middle, side in ((marks.row, len(before)), (marks.column, width)):
-                counts &= (middle >= MARGIN) & (middle < side - MARGIN)
-            chance = (black if colour else 1 - black) * counts
-            if chance[best := int(chance.argmax())] > 0:
-                place = top + int(marks.row[best]), left + int(marks.column[best])
-                found.append((float(chance.sum()), Removal(float(chance[best]), *place)))
-        return found
+        rows, columns = (slice(max(0, part.start - 1), part.stop + 1) for part in blocks)
+        tile = scaled((rows, columns), BLOCK)
+        as_bytes = (
+            p.view(np.uint8) for p in (chances.is_open[rows, columns], before[tile], image[tile])
+        )
+        planes = doubtful_losses(chances.plane[tile], *as_bytes, LEAST_CHANCE)
+        return [
+            weighed(Components(plane), bool(colour), tile, scaled(blocks, BLOCK))
+            for colour, plane in enumerate(planes)
+            if plane.any()
+        ]
 
-    found = [pair for pairs in control.map(of_tile, tiles(result.shape)) for pair in pairs]
-    found += [(marks, Removal(min(marks, 1.0), *place)) for marks, *place in doubts]
+    def weighed(marks: Components, colour: bool, tile: Tile, own: Tile) -> Losses:
+        y, x = np.divmod(marks.places, marks.ink.shape[1])
+        y, x, row, column = (
+            place + part.start for place, part in zip((y, x, marks.row, marks.column), 2 * tile)
+        )
+        black = marks.mean(chances.plane[y, x])
+        chance = (black if colour else 1 - black) * (marks.area > 1)
+        for middle, part in zip((row, column), own, strict=True):
+            chance *= (middle >= part.start) & (middle < part.stop)
+        cost = np.minimum(COST_A_PIXEL * marks.area, MOST_COST)
+        is_spared = spares & (cost * chance > 1 - chance)
+        chance[is_spared] = 0
+        best = int(chance.argmax())
+        likeliest = Removal(float(chance[best]), int(row[best]), int(column[best]))
+        spared = (y * image.shape[1] + x)[is_spared[marks.numbers]]
+        return Losses(float(chance.sum()), [likeliest] if likeliest.chance else [], spared)
+
+    found = control.map(of_tile, tiles(chances.is_open.shape, 1 << 12))
+    return [losses for of_both in found for losses in of_both]
+
+
+def put_back(losses: Sequence[Losses], before: Bits, image: Bits, chances: Chances) -> float:
+    """Restore the spared marks with their rims, and give the errors that this is expected to add."""
+    spared = np.concatenate([np.empty(0, np.intp), *(found.spared for found in losses)])
+    y, x = np.divmod(spared[:, None], image.shape[1])
+    y = (y + np.arange(9) // 3 - 1).clip(0, len(image) - 1)
+    x = (x + np.arange(9) % 3 - 1).clip(0, image.shape[1] - 1)
+    is_rim = (before[y, x] != image[y, x]) & (before[y, x] == before[y[:, 4:5], x[:, 4:5]])
+    is_rim &= abs(chances.plane[y, x] - 0.5) < 0.5
+    y, x = np.divmod(np.unique((y * image.shape[1] + x)[is_rim]), image.shape[1])
+    image[y, x] = before[y, x]
+    return float(abs(2 * chances.plane[y, x] - 1).sum(dtype=np.float64))
+
+
+def summed(losses: Sequence[Losses], doubts: Sequence[Doubt]) -> tuple[float, tuple[Removal, ...]]:
+    """The expected number of true marks removed, and the likeliest of them. A grey page's `doubts`
+    count among them."""
+    marks = [mark for found in losses for mark in found.likeliest]
+    marks += [Removal(min(count, 1.0), *place) for count, *place in doubts]
     listed: list[Removal] = []
-    for mark in sorted((mark for _, mark in found), reverse=True):
+    for mark in sorted(marks, reverse=True):
         if len(listed) < MOST_LISTED and all(math.dist(mark[1:], m[1:]) > NEARBY for m in listed):
             listed.append(mark)
-    return round(math.fsum(total for total, _ in found), 3), tuple(listed)
+    total = math.fsum([*(found.expected for found in losses), *(doubt.marks for doubt in doubts)])
+    return round(total, 3), tuple(listed)

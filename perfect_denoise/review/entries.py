@@ -45,7 +45,7 @@ class Cleaned(NamedTuple):
 
 
 class Note(NamedTuple):
-    """Why a file failed, or a part of it was left as it was. The paths are absolute."""
+    """Why a file failed, or a part of it was left as it was, or dropped. The paths are absolute."""
 
     name: str
     page: int | None
@@ -53,6 +53,8 @@ class Note(NamedTuple):
     input: str = ""
     output: str = ""
     fingerprint: str = ""
+    # Of a page that was dropped, as a data URL.
+    picture: str = ""
 
 
 @dataclass
@@ -60,12 +62,14 @@ class Review:
     pages: list[Cleaned] = field(default_factory=list)
     failures: list[Note] = field(default_factory=list)
     left: list[Note] = field(default_factory=list)
+    dropped: list[Note] = field(default_factory=list)
     _unranked: int = field(default=0, compare=False)
 
     def extend(self, other: "Review") -> None:
         self.pages += other.pages
         self.failures += other.failures
         self.left += other.left
+        self.dropped += other.dropped
         self._unranked += len(other.pages)
         if self._unranked > MOST_SHOWN:
             self.rank()
@@ -73,7 +77,10 @@ class Review:
     def rank(self, shown: int = MOST_SHOWN, listed: int = MOST_LISTED) -> None:
         """Put the worst first, and keep pictures for only so many. Ties keep their order."""
         self.pages.sort(key=lambda page: -page.doubtful)
-        del self.pages[listed:], self.left[listed:], self.failures[listed:]
+        del self.pages[listed:], self.left[listed:], self.failures[listed:], self.dropped[listed:]
+        self.dropped[10 * shown :] = [
+            note._replace(picture="") for note in self.dropped[10 * shown :]
+        ]
         for place in [place for place, page in enumerate(self.pages) if page.pictures][shown:]:
             self.pages[place] = self.pages[place]._replace(pictures=None, gentler="", harder="")
         self._unranked = 0

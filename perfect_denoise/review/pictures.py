@@ -2,6 +2,8 @@
 
 import base64
 import io
+from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 from PIL import Image
@@ -9,7 +11,8 @@ from PIL import Image
 from ..core.arrays import Bits
 from ..core.page import Page
 from ..core.result import Removal, Result
-from ..core.tones import Picture, lightness
+from ..core.tones import NEUTRAL, Picture, lightness
+from ..imageops.warping import nearest
 from ..imageops.windows import with_margin
 from .entries import CloseUp, Pictures
 
@@ -22,19 +25,26 @@ LONG_SIDE, JPEG_QUALITY = 560, 55
 
 def pictures_of(page: Page, result: Result) -> Pictures:
     """The result may be a whole multiple of the page's size. Its removals are in its own pixels."""
+    if frame := result._frame:
+        planes = [
+            nearest(plane, frame, NEUTRAL * page.is_grey)
+            for plane in page.pixels.reshape(-1, *page.shape)
+        ]
+        page = replace(page, pixels=np.stack(planes) if page.kind == "colour" else planes[0])
     height, width = page.shape
     across, down = page.dpi or (1, 1)
     sides = width / across, height / down  # a fax's pixels are not square
     wide, high = (max(1, round(LONG_SIDE * side / max(sides))) for side in sides)
-    before, after = (_whole(pixels, (wide, high)) for pixels in (page.pixels, result.image))
+    planes = page.pixels if page.kind == "colour" else [lightness(page.pixels)]
+    before = _whole(planes, "YCbCr", (wide, high))
+    after = _whole(np.atleast_3d(result.picture).transpose(2, 0, 1), "RGB", (wide, high))
     close_ups = tuple(_close_up(mark, page, result.image) for mark in result.removals)
     return Pictures(width, height, before, after, close_ups)
 
 
-def _whole(pixels: Picture, size: tuple[int, int]) -> str:
-    planes = pixels if pixels.ndim == 3 else [lightness(pixels)]
+def _whole(planes: Iterable[Picture], mode: str, size: tuple[int, int]) -> str:
     small = [Image.fromarray(plane).resize(size, Image.Resampling.BOX) for plane in planes]
-    image = Image.merge("YCbCr" if len(small) == 3 else "L", small)
+    image = Image.merge(mode if len(small) == 3 else "L", small)
     return _data_url(image, "jpeg", quality=JPEG_QUALITY, optimize=True)
 
 

@@ -55,6 +55,7 @@ def review_in(html: bytes) -> Review:
             [page._replace(pictures=_restored(page.pictures, urls)) for page in pages],
             [Note(*row) for row in stored["failures"]],
             [Note(*row) for row in stored["left"]],
+            [Note(*row) for row in stored.get("dropped", ())],
         )
     except (LookupError, StopIteration, TypeError, ValueError):
         return Review()
@@ -75,7 +76,8 @@ def _entries(review: Review) -> dict[str, object]:
         return tuple((page._asdict() | {"pictures": (*page.pictures[:2], marks)}).values())
 
     pages = [row(page) for page in review.pages]
-    return {"schema": SCHEMA, "pages": pages, "failures": review.failures, "left": review.left}
+    notes = {"failures": review.failures, "left": review.left, "dropped": review.dropped}
+    return {"schema": SCHEMA, "pages": pages, **notes}
 
 
 def _restored(stored: Any, urls: Iterator[str]) -> Pictures | None:

@@ -4,13 +4,16 @@ from libc.stdint cimport uint8_t, uint64_t
 
 from perfect_denoise.sampling._coupling cimport Coupling, Outcome, Past
 
+import numpy as np
+
 
 cdef extern from "lattice.h" nogil:
     ctypedef struct Spins:
         pass
 
     ctypedef struct CLattice "Lattice":
-        int height, width
+        int height, width, block_rows, block_columns
+        Spins *start
 
     CLattice *lattice_new(
         const uint8_t *levels, int height, int width, const double *field, int level_count,
@@ -19,6 +22,7 @@ cdef extern from "lattice.h" nogil:
     void lattice_free(CLattice *lattice)
     void lattice_unpack(const CLattice *lattice, const Spins *spins, uint8_t *black, int threads)
     size_t block_count(const CLattice *lattice)
+    bint is_open(const CLattice *lattice, size_t block)
 
 
 cdef extern from "chains.h" nogil:
@@ -40,6 +44,7 @@ cdef extern from "marginals.h" nogil:
         int draw_count, sweeps
         const uint8_t *stop
         float *sum
+        float divisor
 
     int add_marginals(const Continuation *job, int threads)
 
@@ -76,10 +81,29 @@ cdef class Lattice:
         if height != self.c.height or width != self.c.width:
             raise ValueError("the array does not have the model's shape")
 
+    def open_blocks(self):
+        """Those in which the field leaves any pixel free."""
+        result = np.empty((self.c.block_rows, self.c.block_columns), np.bool_)
+        cdef uint8_t[::1] flags = result.reshape(-1).view(np.uint8)
+        cdef size_t block
+        for block in range(block_count(self.c)):
+            flags[block] = is_open(self.c, block)
+        return result
+
+    def settled(self, int threads):
+        """A plane that has the colours of the other blocks."""
+        result = np.empty((self.c.height, self.c.width), np.bool_)
+        cdef uint8_t[:, ::1] black = result.view(np.uint8)
+        with nogil:
+            lattice_unpack(self.c, self.c.start, &black[0, 0], threads)
+        return result
+
     def add_marginals(
-        self, list draws, list keys, int sweeps, float[:, ::1] total, bytearray stop, int threads
+        self, list draws, list keys, int sweeps, float[:, ::1] total, float divisor, bytearray stop,
+        int threads,
     ):
-        """Continue packed draws, adding each pixel's P(black) to `total` at every sweep."""
+        """Continue packed draws, adding each pixel's P(black) to `total` at every sweep, and
+        then divide it. Only the open blocks are touched."""
         cdef const Spins *states[MAX_VISITS]
         cdef uint64_t c_keys[MAX_VISITS]
         cdef Continuation job
@@ -94,7 +118,7 @@ cdef class Lattice:
             c_keys[i] = key
         job = Continuation(
             self.c, &states[0], &c_keys[0], len(draws), sweeps, <uint8_t *> <char *> stop,
-            &total[0, 0],
+            &total[0, 0], divisor,
         )
         with nogil:
             finished = add_marginals(&job, threads)

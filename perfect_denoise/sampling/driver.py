@@ -1,20 +1,25 @@
 """Runs the sampler that the options call for, and keeps one page's statistics."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
-from ..core.arrays import Bits, Floats, count_true
+from ..core.arrays import Bits, count_true
+from ..core.chances import Chances
 from ..core.control import Control, Progress
 from ..core.errors import Argument, BudgetError
 from ..core.model import Model, check_shape
 from ..core.options import SAMPLES_IF_ROUGH, SAMPLES_IF_STRONG, SAMPLES_IF_WEAK, Options, root_seed
+from ..core.seeds import Stream, derive_seed
 from ..core.statistics import Statistics
+from .draws import Draws
 from .exact import EASY_BETA, ExactSampler
 from .forward import ForwardSampler
 from .mixture import MixtureSampler, Variation
 from .recorder import Recorder
+
+Sampler = TypeVar("Sampler", bound=Draws[Any])
 
 
 class Driver:
@@ -28,7 +33,7 @@ class Driver:
         self.control = Control(options.threads, options.timeout, progress)
         self.observed: Bits | None = None
         self._facts = Statistics(width=shape[1], height=shape[0], seed=self.seed)
-        self._sampler: ExactSampler | ForwardSampler | None = None
+        self._sampler: Draws[Any] | ForwardSampler | None = None
 
     def note(self, **facts: Any) -> None:
         """Add to the statistics."""
@@ -44,19 +49,39 @@ class Driver:
             sampler = self._sampler = self._sampler_for(model, vary)
         self.note(method=sampler.method, kernel=sampler.kernel, exact=sampler.exact)
 
+    def start_other(self, kind: Callable[..., Sampler], model: Any, number: int = 0) -> Sampler:
+        """A sampler of a graph or a volume. Each `number` has its own seed, and all share a record."""
+        seed = derive_seed(self.seed, Stream.PARAMETERS, number) if number else self.seed
+        sampler = kind(model, self.control, seed, self.options.max_sweeps)
+        if isinstance(self._sampler, Draws):
+            sampler.coalescence_times, sampler.epochs = (
+                self._sampler.coalescence_times,
+                self._sampler.epochs,
+            )
+        else:
+            self.note(beta=model.beta, method=sampler.method, kernel=sampler.kernel, exact=True)
+        self._sampler = sampler
+        return sampler
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """Of one draw."""
+        assert self._sampler
+        return self._sampler.shape
+
     @property
     def is_mixture(self) -> bool:
         """Whether each draw has parameters of its own."""
         return isinstance(self._sampler, MixtureSampler)
 
-    def probability(self) -> Floats:
+    def chances(self) -> Chances:
         """P(black), from as many draws as the options ask for, or else as the model needs."""
-        assert self._sampler
+        assert isinstance(self._sampler, ExactSampler | ForwardSampler)
         usual = SAMPLES_IF_WEAK if self._sampler.model.beta <= EASY_BETA else SAMPLES_IF_STRONG
         usual = SAMPLES_IF_ROUGH if self.is_mixture else usual
         samples = self.options.samples or (1 if self.options.is_forward else usual)
         with self.explaining_budget():
-            return self._sampler.probability(samples)
+            return self._sampler.chances(samples)
 
     def draws(self, count: int) -> Iterator[Bits]:
         """Batches of shape (n, height, width), with True for black."""
@@ -80,7 +105,7 @@ class Driver:
 
     @property
     def statistics(self) -> Statistics:
-        if not isinstance(self._sampler, ExactSampler):
+        if not isinstance(self._sampler, Draws):
             return self._facts
         times = tuple(self._sampler.coalescence_times)
         return replace(self._facts, coalescence_times=times, epochs=self._sampler.epochs)

@@ -8,7 +8,8 @@ from typing import Literal
 
 import numpy as np
 
-from ..core.arrays import Bits, Bytes, Floats, bands
+from ..core.arrays import Bits, Bytes, bands
+from ..core.chances import Chances
 from ..core.control import Control
 from ..core.model import Model
 from ..core.options import DEFAULT_BURN_IN, DEFAULT_SWEEPS
@@ -38,7 +39,7 @@ class ForwardSampler:
         sweeps: int | None = None,
     ) -> None:
         self.model, self.control, self.seed, self.method = model, control, seed, method
-        self._start = start
+        self.shape, self._start = model.levels.shape, start
         self._burn_in = DEFAULT_BURN_IN if burn_in is None else burn_in
         self._sweeps = sweeps or DEFAULT_SWEEPS
 
@@ -56,7 +57,7 @@ class ForwardSampler:
             numbers = range(first, min(first + size, count))
             yield np.stack(self.control.map(last_state, numbers)).view(np.bool_)
 
-    def probability(self, count: int) -> Floats:
+    def chances(self, count: int) -> Chances:
         """The mean of the states after the burn-in."""
         total = np.zeros(self.model.levels.shape, np.float32)
         steps = count * self._sweeps
@@ -71,7 +72,7 @@ class ForwardSampler:
 
         self.control.call(add_states)
         total /= steps
-        return total
+        return Chances.of(total)
 
     def _burnt_in(self, number: int) -> tuple[ForwardChain, Bytes]:
         key = derive_seed(self.seed, Stream.FORWARD, number)

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ..core.arrays import Bits, Floats
+from ..core.arrays import Bits
+from ..core.chances import Chances
 from ..core.control import Control
 from ..core.model import Model
 from ..core.seeds import Randomness, Stream, derive_seed
@@ -34,11 +35,11 @@ class MixtureSampler(ExactSampler):
         for sampler in self._samplers(count):
             yield from sampler.draws(1)
 
-    def probability(self, count: int) -> Floats:
+    def chances(self, count: int) -> Chances:
         total = np.zeros(self.model.levels.shape, np.float32)
         for sampler in self._samplers(count):
-            total += sampler.probability(1)
-        return total / np.float32(count)
+            total += sampler.chances(1).whole()
+        return Chances.of(total / np.float32(count))
 
     def record(self) -> Recorder:
         return self._sampler(0).record()

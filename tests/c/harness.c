@@ -46,7 +46,7 @@ static void run_chains(int kernel, int height, int width, int periodic, int by_s
     mix(black, pixels);
 
     const Spins *draws[1] = {chains->bounds};
-    Continuation job = {lattice, draws, past.seeds, 1, 3, &never, calloc(pixels, sizeof(float))};
+    Continuation job = {lattice, draws, past.seeds, 1, 3, &never, calloc(pixels, sizeof(float)), 1};
     add_marginals(&job, 2);
     mix(job.sum, pixels * sizeof(float));
 

@@ -68,13 +68,13 @@ def test_clusters_match_a_transfer_matrix():
     ("method", "field"), [("heat-bath", MIXED), ("strips", MIXED), ("cluster", abs(MIXED) / 4)]
 )
 def test_probabilities_are_unbiased(method, field, periodic):
-    estimate = sampler_of(0.9, field, periodic, method=method, threads=1).probability(3000)
+    estimate = sampler_of(0.9, field, periodic, method=method, threads=1).chances(3000).whole()
     assert abs(estimate - oracles.marginals(0.9, field, periodic)).max() < 0.025
 
 
 def test_probabilities_are_unbiased_across_tiles():
     field = 1.1 * (2 * flip(np.tile(np.arange(800) % 23 < 9, (4, 1)), 0.1) - 1)
-    estimate = sampler_of(1.0, field).probability(400)
+    estimate = sampler_of(1.0, field).chances(400).whole()
     assert abs(estimate - oracles.strip_marginals(1.0, field)).max() < 0.06
 
 

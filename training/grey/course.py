@@ -17,10 +17,10 @@ from perfect_denoise.networks.grey_unet import (
     HAS_WHITE,
     LAYOUT_WIDTHS,
     PITCH,
-    run_layout,
     run_stem,
     run_strokes,
 )
+from perfect_denoise.networks.unet import run_layout
 from perfect_denoise.networks.weights import CENTRE, ODDS
 
 from ..chance import Chance, Plane
@@ -119,4 +119,6 @@ def loss_of(parameters: Parameters, chance: Chance, lessons: Sequence[Lesson]) -
 
 
 def course(scans: Sequence[Path]) -> Course:
-    return Course({partial(draw_lesson, scans): 2}, 7, loss_of, rate=0.006, pool=3000)
+    return Course(
+        {partial(draw_lesson, scans): 2}, 7, loss_of, rate=0.006, pool=3000, most_to_median=4
+    )

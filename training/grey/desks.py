@@ -8,8 +8,12 @@ from .sheet import any_colour, colour
 from .writing import Shape
 
 
-def desk(chance: Chance, shape: Shape, zoom: float = 1) -> Plane:
-    """Three planes of colour. `zoom` is 1 for a thumbnail, and more for a closer look."""
+def desk(chance: Chance, shape: Shape, zoom: float = 1, paper: Plane | None = None) -> Plane:
+    """Three planes of colour. `zoom` is 1 for a thumbnail, and more for a closer look. Given a
+    `paper`, the desk is of nearly its colour."""
+    if paper is not None:
+        shade = chance.weighted({_plain: 1, _stone: 1, _cloth: 4})(chance, shape, zoom)
+        return paper * chance.between(0.88, 1.06) * shade.clip(0.5, 1.2).astype(np.float32)
     kind = chance.weighted({_plain: 3, _wood: 3, _stone: 2, _cloth: 2, _weave: 1})
     dark = colour(chance.between(0, 1), chance.between(0, 0.3), chance.scale(0.02, 0.3))
     pale = colour(chance.between(0, 1), chance.between(0, 0.12), chance.between(0.6, 1))

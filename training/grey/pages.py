@@ -39,7 +39,7 @@ def any_kind(chance: Chance) -> Kind:
         _blank: 5,
         _dark: 3,
     }
-    kinds |= {_stamped: 7, _watermarked: 5, _coloured: 14, _shapes: 3, _notebook: 13, _form: 4}
+    kinds |= {_stamped: 7, _watermarked: 5, _coloured: 9, _shapes: 3, _notebook: 13, _form: 4}
     return chance.weighted(kinds | {_answers: 4.5, _map: 4.5, _panelled: 3.5})
 
 

@@ -66,7 +66,7 @@ def draw_scene(chance: Chance, prints: Sequence[Print]) -> Scene:
     sheet = Sheet(chance, shape, 30, colour(0, 0, 0.7), chance.scale(0.25, 0.7))
     on_sheet: Plane = np.ones(shape, np.float32)
     weights = on_sheet
-    chosen, kind = chance.pick(prints), chance.weighted({"desk": 5, "scanner": 2, "full": 3})
+    chosen, kind = chance.pick(prints), chance.weighted({"desk": 6, "scanner": 1.7, "full": 3})
     if chosen.whole is not None and chosen.known is not None and chance.of(0.25):
         known = cv2.resize(chosen.known, shape[::-1], interpolation=cv2.INTER_NEAREST)
         sheet.tones, on_sheet, weights = _fitted(chosen.whole, shape), known > 0, known != 0
@@ -80,6 +80,11 @@ def draw_scene(chance: Chance, prints: Sequence[Print]) -> Scene:
         on_sheet = _laid(sheet, prints, is_scanned=kind == "scanner")
     if kind == "desk" or chance.of(0.4):
         perhaps(sheet, {camera.shadow: 0.4, camera.light: 0.8, camera.glare: 0.1})
+    if kind == "desk" and chance.of(0.25):
+        # Lamps of two colours.
+        mix = (sheet.slope(chance.between(0, 7)) / chance.scale(150, 500) + 0.5).clip(0, 1)
+        for share in (mix, 1 - mix):
+            sheet.dye(share, colour(chance.between(0, 1), chance.between(0, 0.5), 0.95))
     sheet.faintest = 0.1
     return Scene(camera.captured(sheet, is_rendered=False), on_sheet, weights)
 
@@ -137,16 +142,6 @@ def _page(chance: Chance, shape: Shape, prints: Sequence[Print]) -> Plane:
 def _laid(sheet: Sheet, prints: Sequence[Print], *, is_scanned: bool) -> Plane:
     """Lays one page on a desk, or two side by side. Gives how much of each pixel they cover."""
     chance, shape = sheet.chance, sheet.shape
-    sheet.tones = desk(chance, shape)
-    if not is_scanned and chance.of(0.25):
-        # Another surface, or things that lie about.
-        other = desk(chance, shape) if chance.of(0.6) else continuous_tone(chance, shape)[0]
-        where = (
-            sheet.slope(chance.between(0, 7)) - chance.between(60, 170)
-            if chance.of(0.5)
-            else 30 * (sheet.noise(chance.scale(12, 40)) - 1)
-        )
-        sheet.paint(where.clip(0, 1), other.astype(np.float32))
     corners = _corners(chance, shape, is_scanned=is_scanned)
     own = int(np.hypot(*(corners[3] - corners[0]))), int(np.hypot(*(corners[1] - corners[0])))
     own = max(own[0], 64), max(own[1], 64)
@@ -156,6 +151,18 @@ def _laid(sheet: Sheet, prints: Sequence[Print], *, is_scanned: bool) -> Plane:
             np.arange(own[1], dtype=np.float32) - own[1] * chance.pick([0.5, 0.5, 0.05, 0.95])
         )
         page *= 1 - chance.between(0.2, 0.8) / (1 + gutter / chance.scale(1, 12))
+    is_alike = chance.of(0.1 if is_scanned else 0.4)
+    paper = np.quantile(page[:, ::6, ::6], 0.8, (1, 2), keepdims=True).astype(np.float32)
+    sheet.tones = desk(chance, shape, paper=paper if is_alike else None)
+    if not is_scanned and chance.of(0.2):
+        # Another surface, or things that lie about.
+        other = desk(chance, shape) if chance.of(0.6) else continuous_tone(chance, shape)[0]
+        where = (
+            sheet.slope(chance.between(0, 7)) - chance.between(60, 170)
+            if chance.of(0.5)
+            else 30 * (sheet.noise(chance.scale(12, 40)) - 1)
+        )
+        sheet.paint(where.clip(0, 1), other.astype(np.float32))
     flat = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32) * np.array(own[::-1], np.float32)
     back = cv2.getPerspectiveTransform(corners.astype(np.float32), flat)
     places = np.mgrid[: shape[0], : shape[1]][::-1].transpose(1, 2, 0).astype(np.float32)
@@ -164,7 +171,7 @@ def _laid(sheet: Sheet, prints: Sequence[Print], *, is_scanned: bool) -> Plane:
     x, y = (axis + curl * sheet.noise(chance.scale(30, 90)) for axis in (x, y))
     within = np.minimum(np.minimum(x, own[1] - 1 - x), np.minimum(y, own[0] - 1 - y))
     cover = (within + 0.5 + chance.pick([0, 0, 0.4]) * sheet.noise(2)).clip(0, 1)
-    if chance.of(0.2):
+    if not is_alike and chance.of(0.2):
         # The leaves and boards of a book.
         leaves = 0.75 + 0.2 * np.sin(within * chance.scale(0.7, 3))
         boards = np.roll((within + chance.scale(2, 14)).clip(0, 1), chance.whole(-5, 5), 1)
@@ -173,8 +180,11 @@ def _laid(sheet: Sheet, prints: Sequence[Print], *, is_scanned: bool) -> Plane:
             chance.pick([page.mean((1, 2), keepdims=True), any_colour(chance, 0.1)]) * leaves,
         )
     fall = np.roll(
-        blur(cover, chance.scale(0.6, 5)), (chance.whole(-3, 3), chance.whole(-3, 3)), (0, 1)
+        blur(cover, chance.scale(0.5, 4)), (chance.whole(-3, 3), chance.whole(-3, 3)), (0, 1)
     )
+    # The sheet casts a shadow only where it lifts.
+    fall *= (0.7 + chance.between(0, 0.5) * sheet.noise(50)).clip(0.1, 1)
+    page *= 1 + chance.between(0, 0.04) * chance.noise(own, chance.scale(15, 80), 150)
     sheet.dye(fall, colour(0, 0, chance.between(0.35, 0.95)))
     sheet.paint(
         cover,
@@ -198,5 +208,10 @@ def _corners(chance: Chance, shape: Shape, *, is_scanned: bool) -> Plane:
             [chance.pick([1, 1, chance.between(0.4, 1)]), chance.between(0.8, 1)]
         )
         corners += chance.rng.normal(0, chance.scale(1, 16), (4, 2)) + chance.rng.normal(0, 15, 2)
-        turn = chance.normal(chance.pick([0.04, 0.15, 0.5]))
-    return corners @ [[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]] + extent / 2
+        turn = chance.normal(chance.pick([0.04, 0.2, 0.4]))
+    corners = corners @ [[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]]
+    if not is_scanned and chance.of(0.4):
+        # The photograph is framed closely, with each corner near its edge.
+        corners -= (corners.max(0) + corners.min(0)) / 2
+        corners *= extent / np.ptp(corners, 0) * chance.between(0.88, 1)
+    return np.asarray(corners + extent / 2)

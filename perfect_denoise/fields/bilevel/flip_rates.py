@@ -59,6 +59,9 @@ class FlipRates(NamedTuple):
         return FlipRates(*(max(rate, own) for own in self))
 
 
+NO_FLIPS = FlipRates(0, 0)
+
+
 def chance_seen_black(ink: Bits, probability: Floats, rates: FlipRates) -> NDArray[np.float64]:
     """For each pixel, judging by the others alone. Taking its own likelihood out of its odds leaves
     what they say of it."""

@@ -9,8 +9,8 @@ from ...core.arrays import Bits, Bytes
 from ...imageops.blocks import by_cell, sum_nearby
 from ...imageops.components import Components
 from ...networks.grey_features import SQUARE
-from ...networks.grey_network import STEP, Layout
-from ...networks.weights import CENTRE
+from ...networks.grey_network import Layout
+from ...networks.weights import CENTRE, STEP
 
 # A letter is about this many squares across.
 LETTER = 3
@@ -31,18 +31,9 @@ class Doubt(NamedTuple):
     column: int
 
 
-class GreyLosses(NamedTuple):
-    """A threshold finds thousands of marks in the paper's grain, so on a grey page what it finds
-    is no measure of what was lost. These are."""
-
-    doubts: list[Doubt]
-    # If specks were looked for, the ink that they were looked for in.
-    specked: Bits | None = None
-
-
 def doubts_at(squares: Bits, chance: float) -> list[Doubt]:
     """One for each group of squares, given the chance that a letter there is lost."""
-    places = Components(np.ascontiguousarray(squares).view(np.uint8))
+    places = Components(squares)
     found = zip(places.area.tolist(), places.row.tolist(), places.column.tolist(), strict=True)
     return [Doubt(chance * area / LETTER**2, SQUARE * y, SQUARE * x) for area, y, x in found]
 

@@ -8,15 +8,17 @@ import numpy as np
 
 from ...core.arrays import Bits, Bytes, bands, count_true
 from ...core.control import Control
+from ...core.frame import Frame
 from ...geometry.survey import Survey
-from ...imageops.blocks import enlarged, sum_nearby
+from ...imageops.blocks import enlarged, fill_blocks, sum_nearby
 from ...imageops.resampling import mapped, zoomed
 from ...imageops.threshold import local_cut
+from ...imageops.warping import beyond, nearest
 from ...imageops.windows import box_max, box_min, with_margin, without_margin
 from ...networks.grey_features import SQUARE
-from ...networks.grey_network import STEP, read_strokes
-from ...networks.weights import CENTRE
-from ..levels import EVEN, TOP_LEVEL, levels_for
+from ...networks.grey_network import read_strokes
+from ...networks.weights import CENTRE, STEP
+from ..levels import BEYOND_DOUBT, EVEN, TOP_LEVEL, levels_for
 from .doubts import Doubt, unsure_letters
 from .guard import guard
 from .pictures import PictureMap
@@ -25,8 +27,6 @@ from .pictures import PictureMap
 # weak, and no pixel is left so near even odds that all four neighbours could overrule it.
 BETA = 0.15
 LEAST_ODDS = 0.75
-# Past these log-odds a pixel gets the strongest field, which spares the sampler.
-BEYOND_DOUBT = 7
 # Losing ink is worse than leaving dirt, so ink gains these log-odds.
 INK_BIAS = 0.25
 # A pixel of a shrunk result is black if this share of it is, so that thin strokes survive.
@@ -36,6 +36,9 @@ SOLID_SIDE = 9
 # A mark stands alone if a window of this many squares has no more ink than this. A page is specked
 # if so many of its squares, and this share of them, hold such marks.
 LONE_WINDOW, LARGEST_SPECK, FEWEST_SPECKS, SPECKED_SHARE = 5, 60, 20, 0.01
+
+# Ink is dark if it takes this many 255ths of the light. Writing takes this many squares together.
+FIRM_DEPTH, LEAST_WRITING = 90, 4
 
 
 class GreyField(NamedTuple):
@@ -47,7 +50,16 @@ class GreyField(NamedTuple):
     pictures: Bits | None
     doubts: list[Doubt]
     scale: int
+    frame: Frame | None
     is_specked: bool
+    # By square: whether any ink there is dark, or looks like writing.
+    is_firm: Bits
+
+    def moved(self, mask: Bits) -> Bits:
+        """From the input's pixels to the result's."""
+        if self.frame:
+            return nearest(mask, self.frame.scaled(self.scale), False)
+        return enlarged(mask, self.scale)
 
 
 def read_grey(
@@ -58,12 +70,14 @@ def read_grey(
     skipped = pictures.squares | is_surround
     odds = read_strokes(survey.planes, survey.layout, skipped, control)
     odds = mapped(odds, _shifted(INK_BIAS - math.log(strength)))
-    _clear(odds, skipped)
+    fill_blocks(odds, skipped, SQUARE, 0)
     doubts = unsure_letters(odds, survey.layout)
-    doubts += guard(survey.planes[0], odds, ~skipped & survey.is_on_sheet, control)
+    missed, depth = guard(survey.planes[0], odds, ~skipped & survey.is_on_sheet, control)
+    doubts += missed
+    is_firm = (depth > FIRM_DEPTH) | survey.layout.writing(0, LEAST_WRITING)
 
-    factor = survey.scale / survey.zoom
-    grey = survey.planes[0] if factor == 1 else zoomed(grey[None], Fraction(survey.scale))[0]
+    factor, frame, shape = survey.scale / survey.zoom, survey.framing.frame, grey.shape
+    grey = survey.at_scale(grey[None], control)[0]
     is_white = odds[::SQUARE, ::SQUARE] < CENTRE - BEYOND_DOUBT / STEP
     is_specked = _is_specked(odds)
     levels = np.ascontiguousarray(_levels(odds, factor)[: grey.shape[0], : grey.shape[1]])
@@ -72,10 +86,14 @@ def read_grey(
     if pictures.squares.any():
         area = pictures.halftone(grey, SQUARE * factor, is_white, observed)
         levels[area] = 0
+    if frame:
+        inside = ~beyond(shape, frame.scaled(survey.scale))
+        for plane in (levels, observed, *([] if area is None else [area])):
+            plane *= inside
     places = [
         Doubt(marks, int(row * factor), int(column * factor)) for marks, row, column in doubts
     ]
-    return GreyField(levels, observed, area, places, survey.scale, is_specked)
+    return GreyField(levels, observed, area, places, survey.scale, frame, is_specked, is_firm)
 
 
 def _is_specked(odds: Bytes) -> bool:
@@ -84,13 +102,6 @@ def _is_specked(odds: Bytes) -> bool:
     ink = np.add.reduceat(rows, np.arange(0, len(rows), SQUARE), dtype=np.int32)
     lone = count_true((ink > 0) & (sum_nearby(ink, LONE_WINDOW) <= LARGEST_SPECK))
     return lone >= max(FEWEST_SPECKS, SPECKED_SHARE * ink.size)
-
-
-def _clear(odds: Bytes, squares: Bits) -> None:
-    for rows in bands(squares.shape, 1 << 12):
-        if squares[rows].any():
-            band = odds[SQUARE * rows.start : SQUARE * rows.stop]
-            band *= ~enlarged(squares[rows], SQUARE)[: len(band), : band.shape[1]]
 
 
 def _shifted(log_odds: float) -> list[int]:

@@ -31,7 +31,7 @@ class PictureMap:
 
     def __init__(self, layout: Layout, is_surround: Bits) -> None:
         odds = layout.picture_odds
-        regions = Components(((odds > EDGE_ODDS) & ~is_surround).view(np.uint8))
+        regions = Components((odds > EDGE_ODDS) & ~is_surround)
         core = regions.mean(regions.under(odds) > CORE_ODDS)
         is_picture = (core * regions.area >= LEAST_CORE) & (core >= CORE_SHARE)
         self._boxes = [regions.box(number) for number in np.flatnonzero(is_picture).tolist()]
@@ -39,8 +39,7 @@ class PictureMap:
         for box in self._boxes:
             self.squares[box] = True
         if self._boxes:
-            writing = Components(((layout.writing_odds > WRITING_ODDS) & (odds < 0)).view(np.uint8))
-            is_written = writing.paint(writing.area >= LEAST_WRITING).view(np.bool_)
+            is_written = layout.writing(WRITING_ODDS, LEAST_WRITING, odds < 0)
             self.squares &= ~grown(is_written, 1) & ~is_surround
 
     def halftone(self, grey: Bytes, side: Fraction, is_white: Bits, ink: Bits) -> Bits:

@@ -32,8 +32,10 @@ from ...networks.blind_spot import or_everywhere
 from ...networks.perceptron import VIEWS, InputOffset, Perceptron
 from ...networks.training_set import mixed_examples
 from ...sampling.exact import trial_probability
-from ..bilevel.practice import Practice
 from ..levels import EVEN, LOG_ODDS, levels_for, model_for, uncoupled
+from .maps import BETA as SMOOTH_BETA
+from .maps import is_noisy, own_levels
+from .practice import Practice
 
 # A map is held as bytes of log-odds, in sixteenths, with 128 for even odds.
 EDGES = np.array([1 / (1 + math.exp((127.5 - step) / 16)) for step in range(255)], np.float32)
@@ -63,6 +65,8 @@ def as_given(chances: Floats, beta: float, strength: float) -> Model:
 def learn_probability(
     chances: Floats, known: Bits | None, strength: float, seed: int, control: Control
 ) -> Model:
+    if not is_noisy(chances):
+        return model_for(SMOOTH_BETA, own_levels(chances))
     steps = np.empty(chances.shape, np.uint8)
     for rows in bands(steps.shape):
         steps[rows] = np.searchsorted(EDGES, chances[rows])

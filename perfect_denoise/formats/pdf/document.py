@@ -11,6 +11,7 @@ from pikepdf import Name
 
 from ...core.arrays import Values
 from ...core.errors import Argument, FileError, Message
+from ...core.page import Freedom
 from ..page import Document, Entry, Selection, StoredPage, page_of
 from ..source import Source, reading
 from . import bar_codes
@@ -19,6 +20,7 @@ from .export import View, view_of
 from .images import decode, has_mask, is_bilevel
 from .objects import is_stream
 from .opening import is_signed, opened
+from .placing import freedom_of
 
 # Smaller images are icons, glyphs and bar codes, in which each pixel is meant.
 LEAST_LONG_SIDE, LEAST_SHORT_SIDE = 200, 16
@@ -31,6 +33,7 @@ class Scan(NamedTuple):
     strips: list[Placed]
     # Unless it is cleaned in place.
     view: View | None = None
+    freedom: Freedom = "free"
 
     @property
     def size(self) -> tuple[int, int]:
@@ -65,7 +68,7 @@ class PdfDocument(Document):
                     with _reading_page(number):
                         drawing = interpreter.drawing_of(page)
                         if selection.in_place:
-                            self._choose(number, drawing)
+                            self._choose(number, page, drawing)
                         else:
                             self._take_whole(number, page, drawing)
             if selection.in_place and not selection.page:
@@ -80,7 +83,7 @@ class PdfDocument(Document):
     def pages(self) -> Iterator[StoredPage]:
         return map(_cut, self.scans)
 
-    def _choose(self, number: int, drawing: Drawing) -> None:
+    def _choose(self, number: int, page: pikepdf.Page, drawing: Drawing) -> None:
         placed = list(drawing.images.values())
         # A soft mask with shades is only opacity, but one of 1 bit is a layered scan's text.
         masks = [mask for p in placed for mask in p.masks() if is_bilevel(mask.image)]
@@ -95,7 +98,7 @@ class PdfDocument(Document):
             if reason := self._reason_to_leave(scan, is_layered):
                 self.left.append(Entry(number, reason=reason))
             else:
-                self.scans.append(scan)
+                self.scans.append(scan._replace(freedom=freedom_of(page, drawing, scan.strips)))
         if drawing.inline_images:
             inline = f"{drawing.inline_images} inline images are part of the page's own text"
             self.left.append(Entry(number, reason=(inline,)))
@@ -108,7 +111,11 @@ class PdfDocument(Document):
             if is_layered or any(has_mask(strip.image) for strip in scan.strips):
                 return (f"{name} is a colour layer of a page with masks",)
             if not self.selection.greys:
-                return f"{name} is grey or colour; ", Argument("colour", "drop"), " cleans it"
+                return (
+                    f"{name} is grey or colour; ",
+                    Argument("colour", "keep"),
+                    " or drop cleans it",
+                )
         is_modest = width * height <= min(bar_codes.MOST_PIXELS, self.selection.max_pixels)
         if is_modest and bar_codes.is_bar_code(scan.decode()):
             return (f"{name} is a bar code",)
@@ -141,7 +148,7 @@ def _cut(scan: Scan) -> StoredPage:
         if scan.view:
             return page_of(scan.view.of(scan.decode()), scan.strips[0].dpi, scan.view.orientation)
         page = page_of(scan.decode(), scan.strips[0].dpi)
-        page.strips = [strip.size[1] for strip in scan.strips]
+        page.strips, page.freedom = [strip.size[1] for strip in scan.strips], scan.freedom
         return page
 
 

@@ -83,6 +83,8 @@ class Drawing:
     # How often any text or line shows, and whether any does on top of an image.
     marks: int = 0
     has_marks_on_top: bool = False
+    # How often text is set, even if it is invisible.
+    texts: int = 0
 
     def mark(self, count: int = 1) -> None:
         self.marks += count
@@ -95,8 +97,8 @@ class Interpreter:
     def __init__(self, pdf: pikepdf.Pdf, file_size: int, is_repaired: bool) -> None:
         self._is_repaired = is_repaired
         self._layers, self._file_bytes = Layers(pdf.Root), limits.content_of_file(file_size)
-        # The marks and inline images of each form that draws no object, by the text mode in force.
-        self._leaves: dict[object, tuple[int, int]] = {}
+        # The marks, inline images and texts of each form that draws no object, by text mode.
+        self._leaves: dict[object, tuple[int, int, int]] = {}
 
     def drawing_of(self, page: pikepdf.Page) -> Drawing:
         self._drawing, self._objects_drawn = Drawing(), 0
@@ -129,6 +131,7 @@ class Interpreter:
             elif operator in (b"W", b"W*"):
                 clips = True
             elif operator in TEXT:
+                self._drawing.texts += 1
                 self._drawing.mark(state.text_mode not in INVISIBLE_TEXT)
                 state = state._replace(clip=None) if state.text_mode in CLIPPING_TEXT else state
             elif operator in (b"sh", b"ID", UNREADABLE):
@@ -179,6 +182,7 @@ class Interpreter:
         if key in self._leaves:
             drawing.mark(self._leaves[key][0])
             drawing.inline_images += self._leaves[key][1]
+            drawing.texts += self._leaves[key][2]
             return
         self._tokens.spend(FORM_TOKENS)
         self._file_bytes.spend(FORM_TOKENS)
@@ -190,11 +194,16 @@ class Interpreter:
         own = form.get(Name.Resources)
         route = (*route, Name.Resources) if own else route[:-2]
         marks, inline_images, objects = drawing.marks, drawing.inline_images, self._objects_drawn
+        texts = drawing.texts
         self._open_forms.append(form.objgen)
         self._run(self._read(form), own or resources, state, route)
         self._open_forms.pop()
         if objects == self._objects_drawn:
-            self._leaves[key] = drawing.marks - marks, drawing.inline_images - inline_images
+            self._leaves[key] = (
+                drawing.marks - marks,
+                drawing.inline_images - inline_images,
+                drawing.texts - texts,
+            )
 
 
 def _changed(state: State, step: Instruction, resources: Any) -> State:

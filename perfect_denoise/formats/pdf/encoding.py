@@ -1,14 +1,19 @@
 """A result as image data for a PDF. Any process can make it: it needs no PDF library."""
 
+import io
 import zlib
-from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Bits, Bytes, Values
+from ...core.arrays import Bits, Bytes
+from ...core.frame import Frame
 from ...core.page import Dpi
+from ..resolution import dpi_to_fit_paper
+from ..result import Raster
+
+LAYER_QUALITY = 60
 
 
 class Strip(NamedTuple):
@@ -24,8 +29,15 @@ class Strip(NamedTuple):
         return np.unpackbits(self.packed, 1, width).view(np.bool_)
 
 
+class Jpeg(NamedTuple):
+    width: int
+    height: int
+    channels: int
+    data: bytes
+
+
 class Embedded(NamedTuple):
-    """An image for a PDF."""
+    """An image for a PDF. With an `ink` or a `ground`, its one strip is the mask between them."""
 
     width: int
     height: int
@@ -34,30 +46,46 @@ class Embedded(NamedTuple):
     is_bilevel: bool
     dpi: Dpi | None
     palette: bytes
+    ink: Jpeg | None = None
+    ground: Jpeg | None = None
+    # Where it lies in the scan that it replaces, if it was cropped or turned.
+    frame: Frame | None = None
+
+    @property
+    def is_layered(self) -> bool:
+        return bool(self.ink or self.ground)
 
 
-def embed(
-    values: Values,
-    dpi: Dpi | None,
-    palette: Bytes | None,
-    strips: Sequence[int],
-    original: Values | None,
-) -> Embedded:
-    """`strips` are the heights of the images that it replaces. It may be a whole number of times
-    their size."""
+def embed(raster: Raster) -> Embedded:
+    """It may be a whole number of times the size of the strips that it replaces."""
     from . import jbig2  # other formats need not load its extension
 
-    is_ink, heights = values.dtype == np.bool_, strips or [len(values)]
+    values, original, strips = raster.values, raster.original, raster.strips
+    ink, ground = (_jpeg(layer) for layer in (raster.ink, raster.ground))
+    is_whole = not strips or ink or ground or raster.frame
+    is_ink, heights = values.dtype == np.bool_, [len(values)] if is_whole else strips
     parts: list[Strip | None] = []
     for top, bottom in pairwise(accumulate(heights, initial=0)):
         rows = slice(top * len(values) // sum(heights), bottom * len(values) // sum(heights))
         part = values[rows]
-        if original is not None and np.array_equal(part, original[rows]):
+        if not is_whole and original is not None and np.array_equal(part, original[rows]):
             parts.append(None)
         elif is_ink:
             packed = np.packbits(part, 1) if strips else None
             parts.append(Strip(len(part), jbig2.encode(part), packed))
         else:
             parts.append(Strip(len(part), zlib.compress(part.tobytes())))
-    colours = b"" if palette is None else palette.tobytes()
-    return Embedded(values.shape[1], len(values), parts, is_ink, dpi, colours)
+    colours = b"" if raster.palette is None else raster.palette.tobytes()
+    dpi = dpi_to_fit_paper(values.shape[:2]) if raster.fits_paper else raster.dpi
+    return Embedded(
+        values.shape[1], len(values), parts, is_ink, dpi, colours, ink, ground, raster.frame
+    )
+
+
+def _jpeg(layer: Bytes | None) -> Jpeg | None:
+    if layer is None:
+        return None
+    from PIL import Image
+
+    Image.fromarray(layer).save(file := io.BytesIO(), "JPEG", quality=LAYER_QUALITY, optimize=True)
+    return Jpeg(layer.shape[1], len(layer), 1 if layer.ndim == 2 else 3, file.getvalue())

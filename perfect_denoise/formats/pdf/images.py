@@ -29,6 +29,10 @@ def is_bilevel(image: Any) -> bool:
     return is_one_bit and _components(image.get(Name.ColorSpace)) == 1
 
 
+def is_direct(space: Any, channels: int) -> bool:
+    return family_of(space) in DIRECT and _components(space) == channels
+
+
 def has_mask(image: Any) -> bool:
     is_soft = isinstance(image.get(Name.SMask), Stream) or image.get(Name.SMaskInData)
     return bool(is_soft) or isinstance(image.get(Name.Mask), Stream | Array)
@@ -117,9 +121,9 @@ def _colours(image: Any, width: int, height: int) -> Bytes:
     space, (name, given) = image.get(Name.ColorSpace), coding(image)
     components, depth = _components(space), int(image.get(Name.BitsPerComponent, 8))
     values = _checked_samples(image, width, height, (width * components * depth + 7) // 8)
-    is_direct = family_of(space) in DIRECT and components in (1, 3) and depth == 8 and not given
     if (
-        is_direct
+        (is_direct(space, 1) or is_direct(space, 3))
+        and (depth, bool(given)) == (8, False)
         and name != Name.JPXDecode
         and as_list(image.get(Name.Decode)) in ([], [0, 1] * components)
         and (len(values), values.size) == (height, height * width * components)

@@ -59,9 +59,11 @@ class Replacement(NamedTuple):
             image.DecodeParms = self.coded.parameters
 
 
-def replacement_for(placed: Placed, strip: Strip, width: int, allows_jbig2: bool) -> Replacement:
-    """One JBIG2 region, unless that is larger than what was there. Then the smallest coding."""
-    ink, before = strip.ink(width), len(placed.image.get_raw_stream_buffer())
+def replacement_for(
+    placed: Placed, strip: Strip, width: int, allows_jbig2: bool, before: int
+) -> Replacement:
+    """One JBIG2 region, unless that is more than the bytes `before`. Then the smallest coding."""
+    ink = strip.ink(width)
     codings = _codings(placed, strip, ink, allows_jbig2)
     best = next(codings)
     if len(best.data) > before:

@@ -17,10 +17,11 @@ from ..write import Encoded
 from . import limits
 from .document import PdfDocument, Scan
 from .drawing import Placed
-from .encoding import Embedded
-from .images import decode
+from .encoding import Embedded, Jpeg
+from .images import decode, is_bilevel, is_direct
 from .objects import is_stream
 from .opening import open_as_it_is
+from .placing import place
 from .replacement import Look, replacement_for
 from .streams import inflated
 
@@ -66,6 +67,7 @@ class PdfWriter:
         stack.callback(_discard, self._json)
         self._json.write(b'{"qpdf": [{"jsonversion": 2}, {')
         self._images: list[Any] = []
+        self._dropped: list[int] = []
         self._meant: list[tuple[int, Placed, Look]] = []
         size = original.file_size if original else 0
         spare = GROWTH * size - STAMP_BYTES
@@ -79,12 +81,16 @@ class PdfWriter:
         assert isinstance(page, Embedded)
         if self._scans:
             return self._replace(next(self._scans), page)
-        (strip,) = page.strips
-        assert strip
-        self._put(self._new(page), strip.data)
+        self._add_page(page)
         return ()
 
+    def drop(self) -> None:
+        if self._scans:
+            self._dropped.append(next(self._scans).page)
+
     def finish(self) -> None:
+        for number in reversed(self._dropped):
+            del self._pdf.pages[number - 1]
         self._json.write(b"}]}")
         self._json.seek(0)
         # JSON would garble any string that looks like Unicode, such as a palette. So the entries
@@ -101,12 +107,21 @@ class PdfWriter:
     def _replace(self, scan: Scan, page: Embedded) -> Message:
         if not page.is_bilevel:
             raise FileError("only a black-and-white image can take the place of a PDF's own")
+        if not any(page.strips) and not is_bilevel(scan.strips[0].image):
+            return (f"{scan.name} is a photograph",)
+        if page.is_layered or page.frame:
+            with reading():
+                self._rebuild(scan, page)
+            return ()
         scale = page.width // scan.size[0]
         if (page.width, page.height) != (scale * scan.size[0], scale * scan.size[1]):
             raise FileError("only an image of the same shape can take the place of a PDF's own")
         with reading():
             changed = [
-                (placed, replacement_for(placed, strip, page.width, self._allows_jbig2))
+                (
+                    placed,
+                    replacement_for(placed, strip, page.width, self._allows_jbig2, _size(placed)),
+                )
                 for placed, strip in zip(scan.strips, page.strips, strict=True)
                 if strip
             ]
@@ -120,7 +135,7 @@ class PdfWriter:
         for placed, replacement in changed:
             replacement.describe(placed.image)
             self._put(placed.image, replacement.coded.data)
-            self._meant.append((scan.page, placed, replacement.look))
+            self._meant.append((scan.page - len(self._dropped), placed, replacement.look))
         return ()
 
     def _put(self, image: Any, data: bytes) -> None:
@@ -129,21 +144,81 @@ class PdfWriter:
         self._json.write(entry % (comma, name, base64.b64encode(data)))
         self._images.append(image)
 
-    def _new(self, page: Embedded) -> Any:
-        image = self._pdf.make_stream(b"", Type=Name.XObject, Subtype=Name.Image)
-        image.Width, image.Height = page.width, page.height
+    def _rebuild(self, scan: Scan, page: Embedded) -> None:
+        """A result that is no longer one image of the scan's shape becomes new images."""
+        (strip,), first, before = page.strips, scan.strips[0], sum(map(_size, scan.strips))
+        assert strip
+        image = self._image(page)
+        if page.is_layered:
+            image.ImageMask = True
+        else:
+            for key in {"/ColorSpace", "/BitsPerComponent", "/ImageMask", "/Decode"}:
+                if key in first.image and (is_bilevel(first.image) or key == "/ColorSpace"):
+                    image[key] = first.image[key]
+        images, content = self._layers(page, image, first.image.get(Name.ColorSpace))
+        inner = "/Ink", Name.Mask
+        route = (*first.route, Name.Resources, Name.XObject, *(inner if page.ink else ["/Scan"]))
+        placed = Placed(image, first.state, route)
+        replacement = replacement_for(placed, strip, page.width, self._allows_jbig2, before)
+        replacement.describe(image)
+        self._put(image, replacement.coded.data)
+        self._meant.append((scan.page - len(self._dropped), placed, replacement.look))
+        sheet, size = self._pdf.pages[scan.page - 1], (page.width, page.height)
+        place(self._pdf, sheet, scan.strips, size, page.frame, images, content)
+        # More was asked for than cleaning, so the file may grow as it must.
+        layers = sum(len(layer.data) for layer in (page.ink, page.ground) if layer)
+        self._most_bytes += max(replacement.growth + layers, 0) + LEAST_SPARE * len(scan.strips)
+        self._most_bytes += LEAST_SPARE * len(sheet.obj.get(Name.Annots) or ())
+
+    def _image(self, of: Embedded | Jpeg) -> Any:
+        entries = {"Width": of.width, "Height": of.height}
+        return self._pdf.make_stream(b"", Type=Name.XObject, Subtype=Name.Image, **entries)
+
+    def _layers(self, page: Embedded, scan: Any, space: Any = None) -> tuple[dict[str, Any], bytes]:
+        """The images of a page, and the content that draws them in the unit square. They keep the
+        colour `space` of what they replace, if it suits them."""
+
+        def coloured(layer: Jpeg) -> Any:
+            image, device = (
+                self._image(layer),
+                (Name.DeviceGray, Name.DeviceRGB)[layer.channels > 1],
+            )
+            image.ColorSpace = space if is_direct(space, layer.channels) else device
+            image.Filter, image.BitsPerComponent = Name.DCTDecode, 8
+            self._put(image, layer.data)
+            return image
+
+        if not page.is_layered:
+            return {"/Scan": scan}, b"/Scan Do"
+        images, content = {}, b"1 g 0 0 1 1 re f"
+        if page.ground:
+            images["/Ground"], content = coloured(page.ground), b"/Ground Do"
+        if not page.ink:
+            return images | {"/Scan": scan}, content + b" 0 g /Scan Do"
+        (ink := coloured(page.ink)).Mask = scan
+        return images | {"/Ink": ink}, content + b" /Ink Do"
+
+    def _add_page(self, page: Embedded) -> None:
+        (strip,), image = page.strips, self._image(page)
+        assert strip
         image.Filter = Name.JBIG2Decode if page.is_bilevel else Name.FlateDecode
         image.BitsPerComponent = 1 if page.is_bilevel else 8
-        image.ColorSpace = Name.DeviceGray
-        if page.palette:
+        if page.is_layered:
+            image.ImageMask = True
+        elif page.palette:
             last = len(page.palette) // 3 - 1
             image.ColorSpace = [Name.Indexed, Name.DeviceRGB, last, pikepdf.String(page.palette)]
+        else:
+            image.ColorSpace = Name.DeviceGray
+        self._put(image, strip.data)
+        images, content = self._layers(page, image)
         across, down = page.dpi or USUAL_DPI
         width, height = round(72 * page.width / across, 4), round(72 * page.height / down, 4)
         sheet = self._pdf.add_blank_page().obj
-        sheet.MediaBox, sheet.Resources = [0, 0, width, height], {"/XObject": {"/Scan": image}}
-        sheet.Contents = self._pdf.make_stream(b"%.4f 0 0 %.4f 0 0 cm /Scan Do" % (width, height))
-        return image
+        sheet.MediaBox, sheet.Resources = [0, 0, width, height], {"/XObject": images}
+        sheet.Contents = self._pdf.make_stream(
+            b"%.4f 0 0 %.4f 0 0 cm %b" % (width, height, content)
+        )
 
     def _save(self) -> None:
         self._pdf.trailer.Size = 0  # qpdf corrects it, but would not add it to a repaired trailer
@@ -183,6 +258,10 @@ class PdfWriter:
             for number, placed, look in self._meant:
                 if _look_at(pages[number - 1], placed) != look:
                     raise FileError(f"page {number}: its image did not read back as it was meant")
+
+
+def _size(placed: Placed) -> int:
+    return len(placed.image.get_raw_stream_buffer())
 
 
 def _discard(file: IO[bytes]) -> None:

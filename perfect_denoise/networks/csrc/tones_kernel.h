@@ -74,8 +74,9 @@ INLINE float KERNEL(root)(float contrast) { return sqrtf(sqrtf(contrast)) - 2.5f
 
 INLINE void KERNEL(describe)(const uint8_t *pixels, const int is_colour, size_t plane, size_t width, const Work *w,
                              size_t first, int count, uint8_t *quads, size_t quad_row, uint8_t *cells) {
-    /* For the near tones, the far ones, blue and red: what is taken away, and what multiplies. */
-    float middle[4][RUN], gain[4][RUN];
+    /* For the near tones, the far ones, blue and red: what is taken away, and what multiplies. The
+     * fifth gain is how far a difference of hue stands in for darkness. */
+    float middle[4][RUN], gain[5][RUN];
     uint32_t words[RUN][CHANNELS / 4];
     const Work at = *w;
 #pragma GCC ivdep
@@ -93,6 +94,7 @@ INLINE void KERNEL(describe)(const uint8_t *pixels, const int is_colour, size_t 
         middle[2][i] = blue, middle[3][i] = red;
         gain[0][i] = 4 / near, gain[1][i] = 4 / far;
         gain[2][i] = gain[3][i] = 4 / ((hues > near / 2 ? hues : near / 2) + FLOOR);
+        gain[4][i] = 2.5f * near < hues ? 1 - 2.5f * near / hues : 0;
 #define WORD(a, b, c, d) (KERNEL(byte)(a) | KERNEL(byte)(b) << 8 | KERNEL(byte)(c) << 16 | KERNEL(byte)(d) << 24)
         words[i][0] = WORD((middle[0][i] - 160) / 64, (middle[1][i] - 160) / 64, (mean - 160) / 64,
                            (mean - middle[0][i]) * gain[0][i]);
@@ -105,7 +107,9 @@ INLINE void KERNEL(describe)(const uint8_t *pixels, const int is_colour, size_t 
     }
     memcpy(cells, words, count * CHANNELS);
 
-    float middles[4][CELL * RUN], gains[4][CELL * RUN];
+    float middles[4][CELL * RUN], gains[5][CELL * RUN];
+    for (int i = 0; i < count && is_colour; i++)
+        for (int x = 0; x < CELL; x++) gains[4][CELL * i + x] = gain[4][i];
     for (int channel = 0; channel < (is_colour ? 4 : 2); channel++)
         for (int i = 0; i < count; i++)
             for (int x = 0; x < CELL; x++)
@@ -118,9 +122,11 @@ INLINE void KERNEL(describe)(const uint8_t *pixels, const int is_colour, size_t 
         for (int y = 0; y < 2; y++) {
             const uint8_t *restrict line = pixels + (2 * half + y) * width;
 #define RELATIVE(channel, offset) ((line[x + (offset)] - middles[channel][x]) * gains[channel][x])
-            for (int x = 0; x < CELL * count; x++)
-                lines[y].each[x] = WORD(RELATIVE(0, 0), RELATIVE(1, 0), is_colour ? RELATIVE(2, plane) : 0,
-                                        is_colour ? RELATIVE(3, 2 * plane) : 0);
+            for (int x = 0; x < CELL * count; x++) {
+                float blue = is_colour ? RELATIVE(2, plane) : 0, red = is_colour ? RELATIVE(3, 2 * plane) : 0;
+                float by_hue = is_colour ? gains[4][x] * (2 - fabsf(blue) - fabsf(red)) : 0;
+                lines[y].each[x] = WORD(RELATIVE(0, 0) + by_hue, RELATIVE(1, 0) + by_hue, blue, red);
+            }
         }
         uint64_t squares[CELL * RUN];
         for (int x = 0; x < 2 * count; x++) squares[2 * x] = lines[0].pairs[x], squares[2 * x + 1] = lines[1].pairs[x];

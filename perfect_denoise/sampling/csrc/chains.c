@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "sweep.h"
 
@@ -10,7 +11,7 @@
 typedef struct {
     Chains *chains;
     const Past *past;
-    int margin, tile_side, is_first;
+    int margin, tile_side, covers_all;
 } Run;
 
 Chains *chains_new(const Lattice *lattice, int by_strips, int threads) {
@@ -39,21 +40,14 @@ void chains_free(Chains *chains) {
 }
 
 void chains_reset(Chains *chains) {
-    const Lattice *lattice = chains->lattice;
-    Spins *bounds = chains->bounds;
     chains->is_fresh = 1;
-    for (int y = 0; y < lattice->height; y += BLOCK)
-        for (int x = 0; x < lattice->width; x += BLOCK, bounds++)
-            for (int plane = 0; plane < 4; plane++) {
-                bounds->top[plane] = corner_bits(plane, lattice->height - y, lattice->width - x);
-                bounds->bottom[plane] = 0;
-            }
+    memcpy(chains->bounds, chains->lattice->start, block_count(chains->lattice) * sizeof(Spins));
 }
 
 /* Covers the undecided pixels of a tile, and a margin round them. */
 static int cover_undecided(const Run *run, Region *region, Box tile) {
     const Lattice *lattice = region->lattice;
-    if (run->is_first) {
+    if (run->covers_all) {
         Box pixels = {tile.top * BLOCK, smaller(tile.bottom * BLOCK, lattice->height),
                       tile.left * BLOCK, smaller(tile.right * BLOCK, lattice->width)};
         return region_cover(region, pixels, run->margin);
@@ -147,8 +141,9 @@ static Outcome run_tiles(Chains *chains, const Past *past) {
     /* Doubt diffuses in from the held blocks, so the margin grows as the root of T. Tiles grow
      * with it, which bounds their overlap. Neither depends on the thread count. */
     double reach = (chains->by_strips ? 3 : 1.25) * sqrt((double)past->sweeps);
-    Run run = {chains, past, (int)fmin(reach, larger(lattice->height, lattice->width)), TILE,
-               chains->is_fresh};
+    /* A recording must show the fixed blocks too. */
+    int covers_all = chains->is_fresh && (past->recording.count || (lattice->fixed_levels[0] & lattice->fixed_levels[1]) < 0);
+    Run run = {chains, past, (int)fmin(reach, larger(lattice->height, lattice->width)), TILE, covers_all};
     chains->is_fresh = 0;
     /* Strips cost enough to be worth sharing out on a smaller image. */
     if (chains->by_strips && !past->recording.whole) run.tile_side /= 2;

@@ -24,7 +24,7 @@ typedef struct {
 Chains *chains_new(const Lattice *lattice, int by_strips, int threads);
 void chains_free(Chains *chains);
 
-/* Makes every pixel undecided, to begin a draw. */
+/* Makes every open block undecided, to begin a draw. */
 void chains_reset(Chains *chains);
 Outcome chains_run(Chains *chains, const Past *past);
 

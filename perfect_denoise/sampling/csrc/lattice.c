@@ -20,6 +20,7 @@ static void tabulate(Lattice *lattice, int level, double field) {
         lattice->white_chance[level][sum + 4] = white;
         lattice->threshold[level][sum + 4] = threshold_for(black, white);
     }
+    if (isinf(field) && lattice->fixed_levels[field > 0] < 0) lattice->fixed_levels[field > 0] = level;
     for (int count = 0; count <= 4; count++) {
         lattice->high_byte[count][level] = (uint8_t)(lattice->threshold[level][2 * count] >> 56) ^ 128;
         lattice->low_byte[count][level] = (uint8_t)(lattice->threshold[level][2 * count] >> 48) ^ 128;
@@ -50,6 +51,28 @@ static Summary summary_of(const Lattice *lattice, const uint8_t *levels) {
     return summary;
 }
 
+/* A block whose pixels are all fixed starts decided, and is never swept for its own sake. */
+static Spins start_of(const Lattice *lattice, const uint8_t *levels, int rows, int columns) {
+    Spins open = {{0}, {0}}, fixed;
+    uint64_t unfixed = 0;
+    for (int plane = 0; plane < 4; plane++) {
+        uint64_t bits[2] = {0, 0};
+        for (int colour = 0; colour < 2; colour++) {
+            uint8_t is[64], level = (uint8_t)lattice->fixed_levels[colour];
+            for (int i = 0; i < 64; i++) is[i] = levels[64 * plane + i] == level;
+            for (int i = 0; i < 8; i++) {
+                uint64_t eight;
+                memcpy(&eight, is + 8 * i, 8);
+                bits[colour] |= (eight * 0x0102040810204080u >> 56) << 8 * i;
+            }
+        }
+        open.top[plane] = corner_bits(plane, rows, columns);
+        fixed.top[plane] = fixed.bottom[plane] = bits[1] & open.top[plane];
+        unfixed |= open.top[plane] & ~(bits[0] | bits[1]);
+    }
+    return unfixed ? open : fixed;
+}
+
 static void pack_block_row(void *context, long row, int worker) {
     Lattice *lattice = context;
     size_t row_bytes = (size_t)lattice->block_columns * BLOCK_PIXELS;
@@ -66,9 +89,12 @@ static void pack_block_row(void *context, long row, int worker) {
                 to[64 + j] = from[2 * j + 1];
             }
         }
-    for (size_t block = row * lattice->block_columns, i = 0; i < (size_t)lattice->block_columns; i++)
-        lattice->summaries[block + i] =
-            summary_of(lattice, lattice->block_levels + (block + i) * BLOCK_PIXELS);
+    for (int x = 0; x < lattice->width; x += BLOCK) {
+        size_t block = block_of(lattice, (int)row * BLOCK, x);
+        const uint8_t *levels = lattice->block_levels + block * BLOCK_PIXELS;
+        lattice->summaries[block] = summary_of(lattice, levels);
+        lattice->start[block] = start_of(lattice, levels, lattice->height - (int)row * BLOCK, lattice->width - x);
+    }
 }
 
 Lattice *lattice_new(const uint8_t *levels, int height, int width, const double *field,
@@ -87,7 +113,9 @@ Lattice *lattice_new(const uint8_t *levels, int height, int width, const double 
     lattice->levels = levels;
     lattice->block_levels = aligned_alloc(64, block_count(lattice) * BLOCK_PIXELS);
     lattice->summaries = malloc(block_count(lattice) * sizeof(Summary));
-    if (!lattice->block_levels || !lattice->summaries) {
+    lattice->start = malloc(block_count(lattice) * sizeof(Spins));
+    lattice->fixed_levels[0] = lattice->fixed_levels[1] = -1;
+    if (!lattice->block_levels || !lattice->summaries || !lattice->start) {
         lattice_free(lattice);
         return NULL;
     }
@@ -104,6 +132,7 @@ void lattice_free(Lattice *lattice) {
     if (!lattice) return;
     free(lattice->block_levels);
     free(lattice->summaries);
+    free(lattice->start);
     free(lattice);
 }
 

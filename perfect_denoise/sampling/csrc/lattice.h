@@ -34,6 +34,8 @@ typedef struct {
     const uint8_t *levels; /* row by row; borrowed */
     uint8_t *block_levels; /* block by block, plane by plane */
     Summary *summaries;    /* by block */
+    Spins *start;          /* by block: the bounds that the field alone gives */
+    int fixed_levels[2];   /* a level that is surely white, and one surely black; or -1 */
     int is_mostly_sure;    /* whether one sweep decides most blocks */
     /* By level and by 4 + the sum of the neighbours: P(black), and that times 2^64. */
     double black_chance[LEVELS][9], white_chance[LEVELS][9];
@@ -58,6 +60,11 @@ static inline int larger(int a, int b) { return a > b ? a : b; }
 
 static inline size_t block_count(const Lattice *lattice) {
     return (size_t)lattice->block_rows * lattice->block_columns;
+}
+
+/* Whether the field leaves any pixel of a block free. */
+static inline int is_open(const Lattice *lattice, size_t block) {
+    return lattice->start[block].top[0] != lattice->start[block].bottom[0];
 }
 
 static inline uint32_t block_of(const Lattice *lattice, int y, int x) {

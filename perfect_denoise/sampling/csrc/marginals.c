@@ -57,7 +57,7 @@ static void add_block(const Continuation *job, const Link *link, const Tally *ta
         const uint8_t *restrict levels = lattice->levels + first;
         float *restrict sums = job->sum + first;
         if (is_even) {
-            for (int j = 0; j < BLOCK; j++) sums[j] += even;
+            for (int j = 0; j < BLOCK; j++) sums[j] = (sums[j] + even) / job->divisor;
             continue;
         }
         for (size_t j = 0; j < columns; j++) {
@@ -70,30 +70,39 @@ static void add_block(const Continuation *job, const Link *link, const Tally *ta
             else /* apart, so that the compiler unrolls it */
                 sums[j] += summed_chance(chance, more_than, 4, visits) * weight;
         }
+        for (size_t j = 0; j < columns; j++) sums[j] /= job->divisor;
     }
+}
+
+static int is_tallied(const Lattice *lattice, Box tile, const Link *link) {
+    return box_holds(tile, link) && is_open(lattice, link->block);
 }
 
 static int average_tile(const Continuation *job, Region *region, Tally *tallies, Box tile) {
     const Lattice *lattice = job->lattice;
-    Box pixels = {tile.top * BLOCK, smaller(tile.bottom * BLOCK, lattice->height), tile.left * BLOCK,
-                  smaller(tile.right * BLOCK, lattice->width)};
-    if (!region_clear(region, lattice) || !region_cover(region, pixels, 1)) return 0;
+    if (!region_clear(region, lattice)) return 0;
+    for (int y = tile.top * BLOCK; y < tile.bottom * BLOCK; y += BLOCK)
+        for (int x = tile.left * BLOCK; x < tile.right * BLOCK; x += BLOCK) {
+            Box pixels = {y, smaller(y + BLOCK, lattice->height), x, smaller(x + BLOCK, lattice->width)};
+            if (is_open(lattice, block_of(lattice, y, x)) && !region_cover(region, pixels, 1)) return 0;
+        }
+    if (region->end == 1) return 1;
     region_link(region);
     for (Link *link = region->links + 1; link < region->links + region->end; link++)
-        link->is_still = !box_holds(tile, link) ||
+        link->is_still = !is_tallied(lattice, tile, link) ||
                          (!link->on_edge && lattice->summaries[link->block].doubt < STILL_DOUBT);
     memset(tallies, 0, region->end * sizeof *tallies);
     for (int draw = 0; draw < job->draw_count; draw++) {
         for (uint32_t slot = 1; slot < region->end; slot++)
             region->spins[slot] = job->draws[draw][region->links[slot].block];
         for (uint32_t slot = 1; slot < region->end; slot++)
-            if (region->links[slot].is_still && box_holds(tile, region->links + slot))
+            if (region->links[slot].is_still && is_tallied(lattice, tile, region->links + slot))
                 tally_block(region, slot, tallies + slot);
         for (int time = 0; time < job->sweeps; time++)
             sweep_and_tally(region, job->keys[draw], time, tallies);
     }
     for (uint32_t slot = 1; slot < region->end; slot++)
-        if (box_holds(tile, region->links + slot)) add_block(job, region->links + slot, tallies + slot);
+        if (is_tallied(lattice, tile, region->links + slot)) add_block(job, region->links + slot, tallies + slot);
     return 1;
 }
 

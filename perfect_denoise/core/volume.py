@@ -1,0 +1,21 @@
+"""The Ising model with six neighbours, and with any number of labels.
+
+Each voxel chooses between two labels, and each pair of neighbours that agree adds its coupling to
+the log-probability. With two labels in all, that is the law of `Model`.
+"""
+
+from typing import NamedTuple
+
+from .arrays import Bytes, Values
+
+
+class VolumeModel(NamedTuple):
+    """Voxel i has the field h_i = field[levels[i]] toward its second label, which may be infinite."""
+
+    # Within a slice, and between slices.
+    beta: float
+    beta_between: float
+    levels: Bytes
+    field: tuple[float, ...]
+    # Each voxel's first label and then its second, as unsigned integers. None means 0 and 1.
+    rivals: Values | None = None

@@ -1,0 +1,9 @@
+from ...core.arrays import Bytes, Floats, Places, Values
+
+def tally(block: Values, places: Places, ring: Places, rim: int) -> Places: ...
+def gather(
+    block: Values, places: Places, views: Places, first: Places, second: Places
+) -> Bytes: ...
+def uncoupled(
+    levels: Bytes, rivals: Values, chances: Floats, within: float, between: float
+) -> Bytes: ...

@@ -1,0 +1,97 @@
+"""The passes over a block of labels. Places and offsets index the flattened block, which has a rim
+of a label that is no label."""
+
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
+
+import numpy as np
+
+ctypedef fused Label:
+    uint8_t
+    uint16_t
+    uint32_t
+
+
+def tally(const Label[::1] block, const int32_t[::1] places, const int32_t[::1] ring, Label rim):
+    """By place, from its ring alone: the commonest label and the next, which is `rim` if there is
+    none; and the counts of the commonest and of its own."""
+    result = np.empty((4, places.shape[0]), np.int32)
+    cdef int32_t[:, ::1] found = result
+    cdef uint8_t[::1] counts = np.zeros(rim + 1, np.uint8)
+    cdef Py_ssize_t i, j
+    cdef Label label, first, second
+    with nogil:
+        for i in range(places.shape[0]):
+            for j in range(ring.shape[0]):
+                counts[block[places[i] + ring[j]]] += 1
+            counts[rim], first, second = 0, rim, rim
+            for j in range(ring.shape[0]):
+                label = block[places[i] + ring[j]]
+                if counts[label] > counts[first]:
+                    first, second = label, first
+                elif counts[label] > counts[second] and label != first:
+                    second = label
+            found[0, i], found[1, i] = first, second
+            found[2, i], found[3, i] = counts[first], counts[block[places[i]]]
+            for j in range(ring.shape[0]):
+                counts[block[places[i] + ring[j]]] = 0
+    return result
+
+
+def gather(
+    const Label[::1] block, const int32_t[::1] places, const int32_t[:, ::1] views,
+    const int32_t[::1] first, const int32_t[::1] second,
+):
+    """A row for each place: 0 where a neighbour has its first label, 2 for its second, and 1 for
+    any other. The places take the views in turn. Spare rows follow, for a reader that overshoots."""
+    result = np.zeros((places.shape[0] + 1, views.shape[1]), np.uint8)
+    cdef uint8_t[:, ::1] rows = result
+    cdef const int32_t *offsets
+    cdef const Label *middle
+    cdef uint8_t *row
+    cdef Label a, b
+    cdef Py_ssize_t i, j, count = views.shape[1]
+    with nogil:
+        for i in range(places.shape[0]):
+            offsets, middle, row = &views[i % views.shape[0], 0], &block[places[i]], &rows[i, 0]
+            a, b = first[i], second[i]
+            for j in range(count):
+                row[j] = 1 + (middle[offsets[j]] == b) - (middle[offsets[j]] == a)
+    return result
+
+
+def uncoupled(
+    const uint8_t[:, :, ::1] levels, const Label[:, :, :, ::1] rivals, const float[::1] chances,
+    float within, float between,
+):
+    """The levels, less the mean pull of each free voxel's neighbours. The couplings are in levels,
+    and `chances` gives each level's chance of the second label. With no `rivals`, there are two
+    labels."""
+    result = np.array(levels)
+    cdef uint8_t[:, :, ::1] field = result
+    cdef Py_ssize_t z, y, x, k, j, i, side, top = chances.shape[0] - 1
+    cdef Label first, second, a, b
+    cdef float pull, chance
+    cdef bint has_rivals = rivals.shape[0] > 0
+    with nogil:
+        for z in range(levels.shape[0]):
+            for y in range(levels.shape[1]):
+                for x in range(levels.shape[2]):
+                    if not 0 < levels[z, y, x] < top:
+                        continue
+                    pull, first, second, a, b = 0, 0, 1, 0, 1
+                    for side in range(6):
+                        k = z + (side == 0) - (side == 1)
+                        j = y + (side == 2) - (side == 3)
+                        i = x + (side == 4) - (side == 5)
+                        if not (0 <= k < levels.shape[0] and 0 <= j < levels.shape[1] and 0 <= i < levels.shape[2]):
+                            continue
+                        if has_rivals:
+                            first, second = rivals[z, y, x, 0], rivals[z, y, x, 1]
+                            a, b = rivals[k, j, i, 0], rivals[k, j, i, 1]
+                        chance = chances[levels[k, j, i]]
+                        pull += (between if side < 2 else within) * (
+                            (1 - chance) * ((a == second) - (a == first))
+                            + chance * ((b == second) - (b == first))
+                        )
+                    field[z, y, x] = <uint8_t> min(max(levels[z, y, x] - pull + 0.5, 1), top - 1)
+    return result

@@ -1,0 +1,218 @@
+"""A model for a label image or a volume with independent flips.
+
+Each voxel chooses between the two labels that its surroundings favour. A perceptron learns, from
+the volume itself, to tell which from the neighbours alone (Noise2Self: Batson and Royer, 2019). Its
+log-odds and the voxel's own likelihood make the field.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.arrays import Bytes, Floats, Places, Values, count_true
+from ...core.control import Control
+from ...core.seeds import Randomness, Stream
+from ...core.stack import RELATED, affinity
+from ...core.volume import VolumeModel
+from ...imageops.windows import scattered
+from ...networks.perceptron import InputOffset, Perceptron
+from ..levels import FIELD, MEAN_SPIN, STEPS_A_UNIT, TOP_LEVEL, levels_for
+from ._votes import gather, tally, uncoupled
+from .blocks import Blocks, Box
+from .confusion import NEVER, Confusion, confusion_of
+
+# With four neighbours, and with six.
+BETA_FLAT, BETA_DEEP = 0.4, 0.25
+STUDIED_BLOCKS, LAYERS, LEARNING_RATE = 6, (48, 16), 0.008
+EXAMPLES_A_VOXEL, FEWEST_EXAMPLES, MOST_EXAMPLES, ROWS_AT_ONCE = 30, 300_000, 2_400_000, 40_000
+# A voxel is surely right if no more of its ring differ from it than flips explain, within so many
+# deviations. Examples are drawn mostly from the others, and this share from anywhere.
+DEVIATIONS, ANYWHERE = 0.7, 0.15
+# Past these log-odds a voxel is fixed.
+SURE = 6
+
+
+class LabelFit(NamedTuple):
+    model: VolumeModel
+    # None if there are no flips.
+    rate: float | None
+
+
+def fit_labels(
+    numbers: Values,
+    labels: int,
+    strength: float,
+    seed: int,
+    control: Control,
+    evidence: Floats | None = None,
+) -> LabelFit:
+    """`numbers` has three axes, and holds labels from 0. With two labels, any `evidence` scales
+    each voxel's own log-odds."""
+    related = affinity(numbers)
+    blocks = Blocks(numbers, labels, related)
+    studied = np.concatenate([blocks.padded(box) for box in _studied(blocks, numbers)])
+    places = (np.arange(0, len(studied), blocks.size, np.int32)[:, None] + blocks.places).ravel()
+    votes = tally(studied, places, blocks.ring, labels)
+    confusion = confusion_of(studied[places], votes[0], votes[2], len(blocks.ring), labels)
+    beta = BETA_FLAT if related < RELATED else BETA_DEEP
+    between = 0 if related < RELATED else round(beta * min(related, 1), 3)
+    rivals = None if labels <= 2 else numbers[..., None].repeat(2, 3)
+    levels = np.multiply(
+        numbers, TOP_LEVEL * (labels == 2), dtype=np.uint8, order="C", casting="unsafe"
+    )
+    if confusion is None:
+        return LabelFit(VolumeModel(beta, between, levels, FIELD, rivals), None)
+
+    judge = _Judge(blocks, confusion, seed, control)
+    judge.learn(studied, places, votes)
+    del studied, places, votes
+
+    def fill(box: Box) -> None:
+        where, first, second, odds = judge.of(
+            box, strength, None if evidence is None else evidence[box]
+        )
+        at = np.unravel_index(where, blocks.shape)
+        levels[box][at] = levels_for(np.where(abs(odds) > SURE, np.copysign(np.inf, odds), odds))
+        if rivals is not None:
+            rivals[box][at] = np.stack([first, second], 1)
+
+    control.map(fill, blocks.boxes)
+    pairs = np.empty((0, 0, 0, 2), np.uint8) if rivals is None else rivals
+    chances = np.array([0, *(1 + MEAN_SPIN[1:-1]) / 2, 1], np.float32)
+    levels = control.call(
+        lambda: uncoupled(levels, pairs, chances, STEPS_A_UNIT * beta, STEPS_A_UNIT * between)
+    )
+    return LabelFit(VolumeModel(beta, between, levels, FIELD, rivals), round(confusion.rate, 5))
+
+
+def _studied(blocks: Blocks, numbers: Values) -> list[Box]:
+    """Half are those with most detail, so that the one object in an empty volume is not missed."""
+
+    def detail(box: Box) -> int:
+        rows = numbers[box][:, ::8]
+        return count_true(
+            (rows[..., :-3] == rows[..., 1:-2])
+            & (rows[..., 1:-2] != rows[..., 2:-1])
+            & (rows[..., 2:-1] == rows[..., 3:])
+        )
+
+    boxes = sorted(blocks.boxes, key=detail, reverse=True)
+    richest, rest = boxes[: STUDIED_BLOCKS // 2], boxes[STUDIED_BLOCKS // 2 :]
+    return richest + [rest[i] for i in scattered(len(rest), STUDIED_BLOCKS // 2)]
+
+
+class _Judge:
+    def __init__(self, blocks: Blocks, confusion: Confusion, seed: int, control: Control) -> None:
+        self._blocks, self._confusion, self._is_binary = blocks, confusion, blocks.rim == 2
+        inputs = [InputOffset(0, 0, column, 1, 1.6) for column in range(blocks.views.shape[1])]
+        self._network = Perceptron(
+            inputs, LAYERS, seed, control.without_progress(), symmetric=False
+        )
+        self._randomness, self._control = Randomness(seed, Stream.PRACTICE), control
+        ring, rates = len(blocks.ring), confusion.rates
+        # By label: with this many of its ring alike, a voxel is surely right.
+        self._flat = ring - np.floor(
+            ring * rates + DEVIATIONS * np.sqrt(ring * rates * (1 - rates))
+        ).astype(np.uint8)
+
+    def learn(self, block: Values, places: Places, votes: Places) -> None:
+        """Nothing about a voxel's own label may enter into its choice as an example, but whether it
+        is one of its two."""
+        first, second = self._rivals(votes[0], votes[1])
+        seen, is_busy = block[places], votes[2] < self._flat[votes[0]]
+        is_usable = ((seen == first) | (seen == second)) & (second != self._blocks.rim)
+        busy, usable = (
+            np.flatnonzero(where).astype(np.int32) for where in (is_usable & is_busy, is_usable)
+        )
+        if not len(usable):
+            return
+        busy = busy if len(busy) else usable
+        some = usable[:: len(usable) // ROWS_AT_ONCE + 1]
+        errors = [
+            self._error(true[some], other[some])
+            for true, other in ((first, second), (second, first))
+        ]
+        count = min(max(EXAMPLES_A_VOXEL * len(busy), FEWEST_EXAMPLES), MOST_EXAMPLES)
+        rates = np.linspace(LEARNING_RATE, 0, count // ROWS_AT_ONCE + 1).tolist()
+        for done in range(len(rates) - 1):
+            self._control.progress("learning", done, len(rates) - 1)
+            pools = (busy, 1 - ANYWHERE), (usable, ANYWHERE)
+            chosen = np.concatenate(
+                [
+                    pool[self._randomness.below(len(pool), int(share * ROWS_AT_ONCE))]
+                    for pool, share in pools
+                ]
+            )
+            rows = gather(block, places[chosen], self._blocks.views, first[chosen], second[chosen])
+            truth = (seen[chosen] == second[chosen]).view(np.uint8)
+
+            def examples(
+                randomness: Randomness, count: int, truth: Bytes = truth
+            ) -> tuple[Places, Bytes]:
+                picked = randomness.below(len(truth), count)
+                return (picked * self._blocks.views.shape[1]).astype(np.int32), truth[picked]
+
+            self._network.train(
+                rows[None],
+                examples,
+                ROWS_AT_ONCE,
+                rates=(rates[done], rates[done + 1]),
+                views=1,
+                label_errors=(errors[0], errors[1]),
+            )
+
+    def of(
+        self, box: Box, strength: float, evidence: Floats | None
+    ) -> tuple[Values, Places, Places, Floats]:
+        """The voxels of a block that may be wrong, their two labels, and the log-odds of the second."""
+        blocks, confusion = self._blocks, self._confusion
+        block = blocks.padded(box)
+        own = block[blocks.places]
+        where = np.flatnonzero(
+            (blocks.alike(block) < self._flat[own]) & (confusion.arrives[own] > NEVER)
+        )
+        places, seen = blocks.places[where], own[where].astype(np.int32)
+        commonest, next_commonest, _, alike = tally(block, places, blocks.ring, blocks.rim)
+        # Its own label is one of the two, unless that has next to no support and two others have.
+        is_third = (
+            (seen != commonest)
+            & (alike < 2)
+            & (next_commonest != blocks.rim)
+            & (confusion.rates[commonest] > 0)
+        )
+        first, second = self._rivals(
+            commonest, np.where((seen == commonest) | is_third, next_commonest, seen)
+        )
+        odds = (
+            confusion.log_chance(second, seen) - confusion.log_chance(first, seen)
+        ) / np.float32(strength)
+        if evidence is not None:
+            odds *= evidence.reshape(-1)[where]
+        # With no neighbour like it, a voxel that can be a flip is one.
+        is_lone = (
+            (alike == 0)
+            & ((seen == first) | (seen == second))
+            & (commonest != blocks.rim)
+            & (abs(odds) < -NEVER / 8)
+        )
+        odds[is_lone] = np.where(commonest == second, np.inf, -np.inf)[is_lone]
+        odds[second == blocks.rim] = -np.inf
+        odds[first == blocks.rim] = np.inf
+        asked = np.flatnonzero(np.isfinite(odds))
+        for part in np.array_split(asked, len(asked) // ROWS_AT_ONCE + 1):
+            rows = gather(block, places[part], blocks.views[:1], first[part], second[part])
+            odds[part] += self._network.predict(
+                rows[None], np.arange(len(part), dtype=np.int32) * rows.shape[1]
+            )
+        return where, first, second, odds
+
+    def _rivals(self, commonest: Places, other: Places) -> tuple[Places, Places]:
+        return (
+            (np.zeros_like(other), np.ones_like(other)) if self._is_binary else (commonest, other)
+        )
+
+    def _error(self, true: Places, other: Places) -> float:
+        """The chance that a voxel is seen as the other of its two labels, if as either."""
+        odds = self._confusion.log_chance(true, other) - self._confusion.log_chance(true, true)
+        return round(1 / (1 + math.exp(-float(np.median(odds)))), 5)

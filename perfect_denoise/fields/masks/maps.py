@@ -1,0 +1,65 @@
+"""Whether a probability map has noise that can be removed, and the field of one that has not.
+
+A network's map is usually smooth already. Its errors are then not noise, and nothing in the map
+tells them from the truth.
+"""
+
+import numpy as np
+
+from ...core.arrays import Bytes, Floats, bands
+from ...core.control import Control
+from ...core.stack import RELATED, affinity
+from ...core.volume import VolumeModel
+from ...imageops.blocks import by_cell
+from ...imageops.components import Components
+from ...imageops.windows import excerpt
+from ..levels import EVEN, FIELD, LOG_ODDS, STEPS_A_UNIT, TOP_LEVEL
+from .labels import LabelFit, fit_labels
+
+# Noise is everywhere: all but this share of the squares of this side span more than this range.
+# And it crosses one half: this share of the pixels have a speck of up to this area.
+QUIET_SHARE, SIDE, QUIET_RANGE = 0.25, 8, 0.06
+SPECKS_A_PIXEL, LARGEST_SPECK = 1e-3, 30
+# The coupling of a map that is taken as it is, and the least log-odds that it cannot overrule.
+BETA, LEAST_ODDS = 0.1, 0.75
+# The chances at which one level gives way to the next.
+EDGES = (1 / (1 + np.exp(-(LOG_ODDS[1:] + LOG_ODDS[:-1]).astype(np.float64) / 2))).round(10)
+
+
+def is_noisy(chances: Floats) -> bool:
+    part = excerpt(chances, 1 << 20)
+    cells = part[: len(part) // SIDE * SIDE, : part.shape[1] // SIDE * SIDE]
+    if not cells.size:
+        return False
+    ranges = by_cell(cells, SIDE, np.maximum) - by_cell(cells, SIDE, np.minimum)
+    specks = sum(
+        np.count_nonzero(Components(cut).area <= LARGEST_SPECK) for cut in (part > 0.5, part <= 0.5)
+    )
+    return bool(
+        np.quantile(ranges, QUIET_SHARE) > QUIET_RANGE and specks > SPECKS_A_PIXEL * part.size
+    )
+
+
+def own_levels(chances: Floats) -> Bytes:
+    """Each pixel's own log-odds, kept far enough from zero that the result is the map's cut."""
+    rows, margin = chances.reshape(-1, chances.shape[-1]), int(LEAST_ODDS * STEPS_A_UNIT)
+    levels = np.empty(rows.shape, np.uint8)
+    for part in bands(rows.shape):
+        own = np.searchsorted(EDGES, rows[part])
+        levels[part] = np.where(
+            rows[part] > 0.5, own.clip(EVEN + margin, TOP_LEVEL), own.clip(0, EVEN - margin)
+        )
+    return levels.reshape(chances.shape)
+
+
+def fit_volume_map(chances: Floats, strength: float, seed: int, control: Control) -> LabelFit:
+    """A noisy volume's cut is taken as a mask with flips, in which surer voxels count for more."""
+    cut = (chances > 0.5).view(np.uint8)
+    if is_noisy(chances[len(chances) // 2]):
+        # As many voxels are wrong at either side of one half, so the mean evidence is about 1.
+        evidence = np.abs(chances - np.float32(0.5))
+        evidence /= np.float32(round(float(evidence[::4].mean(dtype=np.float64)), 4))
+        if (fitted := fit_labels(cut, 2, strength, seed, control, evidence)).rate:
+            return fitted
+    between = BETA * (affinity(cut) >= RELATED)
+    return LabelFit(VolumeModel(BETA, between, own_levels(chances), FIELD), None)

@@ -1,0 +1,134 @@
+"""Puts a result that has layers, or was cropped or turned, where its scan was.
+
+The scan's image becomes a form that draws the result on the scan's own words. If the result was
+turned, the whole page is then turned too, so that hidden text and annotations follow it.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import pikepdf
+from pikepdf import Dictionary, Matrix, Name, Rectangle
+
+from ...core.frame import Frame
+from ...core.page import Freedom
+from .drawing import Drawing, Placed
+from .export import SLACK
+from .graphics import corners_of_box, overlap, upright_box
+from .objects import as_list, is_stream
+
+UNIT_SQUARE = Rectangle(0, 0, 1, 1)
+# The entries of an annotation that list points, and those of an image that a form can have too.
+POINTS, KEPT = ("/QuadPoints", "/Vertices", "/L", "/CL"), {"/OC", "/StructParent", "/Length"}
+
+
+def freedom_of(page: pikepdf.Page, drawing: Drawing, strips: Sequence[Placed]) -> Freedom:
+    """A scan can be moved if it is all that the page shows, and the page shows all of it. Text and
+    annotations can follow a turn, but not a change of perspective."""
+    is_alone = [p.image.objgen for p in drawing.images.values()]
+    if sorted(is_alone) != sorted(p.image.objgen for p in strips) or drawing.repeats_an_image:
+        return "fixed"
+    boxes = [upright_box(corners_of_box(box)) for box in (page.mediabox, page.cropbox)]
+    if drawing.has_marks_on_top or strips[0].masks() or not _share_a_clip(strips):
+        return "fixed"
+    if boxes[0] is None or boxes[1] is None:
+        return "fixed"
+    rows = sum(strip.size[1] for strip in strips) / strips[0].size[1]
+    scan = _on_page(page, strips[0]).transform(Rectangle(0, 1 - rows, 1, 1))
+    sheet = overlap(boxes[0], boxes[1])
+    shown = _area(overlap(scan, sheet)) / (1 - 4 * SLACK)
+    if shown < _area(scan) or (drawing.marks and shown < _area(sheet)):
+        return "fixed"
+    return "rigid" if drawing.texts or drawing.marks or page.obj.get(Name.Annots) else "free"
+
+
+def place(
+    pdf: pikepdf.Pdf,
+    page: pikepdf.Page,
+    strips: Sequence[Placed],
+    size: tuple[int, int],
+    frame: Frame | None,
+    images: dict[str, Any],
+    content: bytes,
+) -> None:
+    """`content` draws the `images` in the unit square. The result has this size in pixels."""
+    heights, width = [strip.size[1] for strip in strips], strips[0].size[0]
+    to_pixels, is_turned = Matrix(size[0], 0, 0, -size[1], 0, size[1]), frame and frame.is_affine
+    zoom = min(width / size[0], sum(heights) / size[1])
+    to_scan = upright = to_pixels @ Matrix().scaled(zoom, zoom)
+    if frame and is_turned:
+        a, c, e, b, d, f = frame.matrix[:2].ravel().tolist()
+        zoom = math.sqrt(abs(a * d - b * c))
+        to_scan, upright = (
+            to_pixels @ m for m in (Matrix(a, b, c, d, e, f), Matrix().scaled(zoom, zoom))
+        )
+    to_strips = [
+        Matrix(1 / width, 0, 0, -1 / height, 0, 1 + sum(heights[:number]) / height)
+        for number, height in enumerate(heights)
+    ]
+    for number, (strip, to_strip) in enumerate(zip(strips, to_strips, strict=True)):
+        is_drawn = not number or not _share_a_clip(strips)
+        _make_form(strip.image, to_scan @ to_strip, images, content if is_drawn else b"")
+    if frame:
+        lies, should_lie = (
+            m @ to_strips[0] @ _on_page(page, strips[0]) for m in (to_scan, upright)
+        )
+        _move_page(pdf, page, lies.inverse() @ should_lie, should_lie.transform(UNIT_SQUARE))
+
+
+def _share_a_clip(strips: Sequence[Placed]) -> bool:
+    clips = [strip.state.clip for strip in strips]
+    return len(clips) == 1 or all(clip is not None and clip == clips[0] for clip in clips)
+
+
+def _area(box: Rectangle) -> float:
+    return box.width * box.height
+
+
+def _on_page(page: pikepdf.Page, strip: Placed) -> Matrix:
+    unit = float(page.obj.get(Name.UserUnit, 1))
+    return strip.state.matrix @ Matrix().scaled(1 / unit, 1 / unit)
+
+
+def _make_form(image: Any, matrix: Matrix, images: dict[str, Any], content: bytes) -> None:
+    for key in set(image.keys()) - KEPT:
+        del image[key]
+    image.write(content)
+    image.Type, image.Subtype, image.BBox = Name.XObject, Name.Form, UNIT_SQUARE.as_array()
+    image.Matrix, image.Resources = matrix.as_array(), {"/XObject": images}
+
+
+def _move_page(pdf: pikepdf.Pdf, page: pikepdf.Page, move: Matrix, box: Rectangle) -> None:
+    page.contents_add(b"q %.6f %.6f %.6f %.6f %.4f %.4f cm\n" % move.shorthand, prepend=True)
+    page.contents_add(b"\nQ")
+    corners = corners_of_box(box.as_array())
+    for note in as_list(page.obj.get(Name.Annots)):
+        if isinstance(note, Dictionary) and len(as_list(note.get(Name.Rect))) == 4:
+            _move_annotation(pdf, note, move)
+            if note.get(Name.Subtype) != Name.Popup and _area(Rectangle(note.Rect)):  # type: ignore[arg-type]
+                corners += corners_of_box(note.Rect)
+    across, down = zip(*corners, strict=True)
+    page.obj.MediaBox = page.obj.CropBox = [min(across), min(down), max(across), max(down)]
+    for stale in {"/TrimBox", "/BleedBox", "/ArtBox", "/Thumb"} & set(page.obj.keys()):
+        del page.obj[stale]
+
+
+def _move_annotation(pdf: pikepdf.Pdf, note: Any, move: Matrix) -> None:
+    def moved(numbers: Any) -> list[float]:
+        points = zip(*[map(float, numbers)] * 2, strict=False)
+        return [value for x, y in points for value in move.transform((x, y))]
+
+    note.Rect = move.transform(Rectangle(note.Rect)).as_array()
+    for key in set(POINTS) & set(note.keys()):
+        note[key] = moved(note[key])
+    if Name.InkList in note:
+        note.InkList = [moved(stroke) for stroke in note.InkList]
+    # An appearance is fitted to the rectangle, and so needs only to be turned. It may be shared.
+    if is_stream(look := (note.get(Name.AP) or {}).get("/N")):
+        turned = pdf.make_stream(b"")
+        turned.write(look.read_raw_bytes())
+        for key in set(look.keys()) - {"/Length"}:
+            turned[key] = look[key]
+        own = Matrix(*map(float, as_list(look.get(Name.Matrix))))
+        turned.Matrix, note.AP = (own @ move).as_array(), {**note.AP, "/N": turned}

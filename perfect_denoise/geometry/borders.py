@@ -1,0 +1,134 @@
+"""Finds what a scanner adds round a 1-bit page: black borders, the shadow of the sheet's edge, and
+punch holes. Sizes are shares of the page's shorter side."""
+
+import numpy as np
+
+from ..core.arrays import Bits
+from ..imageops.blocks import enlarged, grown
+from ..imageops.components import Components
+from .sheet import Sheet
+
+# A smaller image is a piece of a page, or a picture.
+LEAST_SIDE = 600
+# A border comes this near the edge, and is this long. A thin one lies within the third.
+GAP, LENGTH, RIM = 0.015, 0.12, 0.1
+# The least share of a component that lies in such bands, and of their outline that is straight.
+IN_BANDS, STRAIGHT = 0.8, 0.6
+# Letters are of about these sizes. A border that takes over this share of the image needs so many
+# of them beside it, or it could be the ground of a mask.
+SMALLEST_LETTER, LARGEST_LETTER, WIDE, FEWEST_LETTERS = 0.006, 0.15, 0.1, 8
+# A component stays whole if its white writing needs this share of it.
+MOSTLY_WRITTEN = 0.25
+# The diameters of punch holes, how far in they lie, and how many diameters apart.
+HOLE_SIZES, HOLE_RIM, HOLE_SPACING = (0.018, 0.045), 0.13, (7, 22)
+
+
+def borders_and_holes(ink: Bits) -> tuple[Bits | None, Sheet | None]:
+    """Their pixels, and the sheet that the borders leave."""
+    if min(ink.shape) < LEAST_SIDE:
+        return None, None
+    marks = Components(ink)
+    is_hole, (found, sheet) = _holes(marks), _borders(marks) or (None, None)
+    if is_hole.any():
+        found = marks.only(is_hole) if found is None else found | marks.only(is_hole)
+    return found, sheet
+
+
+def _is_letter(marks: Components) -> Bits:
+    longest, short = np.maximum(marks.height, marks.width), min(marks.ink.shape)
+    is_sized = (longest >= SMALLEST_LETTER * short) & (longest <= LARGEST_LETTER * short)
+    return is_sized & (8 * np.minimum(marks.height, marks.width) > longest)
+
+
+def _borders(marks: Components) -> tuple[Bits, Sheet] | None:
+    (height, width), short = marks.ink.shape, min(marks.ink.shape)
+    gap = np.min([marks.top, marks.left, height - marks.bottom, width - marks.right], 0)
+    is_long = np.maximum(marks.height, marks.width) > LENGTH * short
+    side = 1 << (short // 300).bit_length() - (short >= 1200)
+    has_letters = np.count_nonzero(_is_letter(marks)) >= FEWEST_LETTERS
+    is_border = np.zeros(len(gap), np.bool_)
+    bands = np.zeros((-(-height // side), -(-width // side)), np.bool_)
+    for number in np.flatnonzero(is_long & (gap <= GAP * short)).tolist():
+        if has_letters or marks.area[number] < WIDE * marks.ink.size:
+            own = marks.count_by_block(number, side)
+            if (found := _bands_of(own)) is not None:
+                is_border[number] = True
+                bands |= found
+    if not is_border.any():
+        return None
+    border = marks.only(is_border)
+    written = _written(border, bands, side)
+    if np.count_nonzero(written & bands) > MOSTLY_WRITTEN * np.count_nonzero(bands):
+        return None
+    border &= enlarged(bands & ~written, side)[:height, :width]
+    return border, Sheet(bands, side)
+
+
+def _bands_of(counts: np.ndarray) -> Bits | None:
+    """The blocks of a component that lie in straight bands along the edges, if nearly all do."""
+    short, blocks = min(counts.shape), counts > 0
+    length, near = int(LENGTH * short), grown(blocks, 1)
+    bands = np.zeros_like(blocks)
+    for turns in range(4):
+        view, reach = np.rot90(near, turns), np.arange(np.rot90(near, turns).shape[1])
+        is_joined = np.logical_and.accumulate(view | (reach < GAP * short), 1)
+        np.rot90(bands, turns)[:] |= _long_down(view & (is_joined | (reach < RIM * short)), length)
+    if counts[bands].sum() < IN_BANDS * counts.sum():
+        return None
+    outline = bands & grown(~bands, 1)
+    thick = grown(outline, 2)
+    straight = _long_down(thick, length) | _long_down(thick.T, length).T
+    return bands if outline.any() and straight[outline].mean() >= STRAIGHT else None
+
+
+def _long_down(marked: Bits, length: int) -> Bits:
+    """What lies in an unbroken column of at least this length."""
+    total = np.pad(marked, [(1, 0), (0, 0)]).cumsum(0, np.int16)
+    starts = total[length:] - total[:-length] == length
+    total = np.pad(starts, [(length, length - 1), (0, 0)]).cumsum(0, np.int16)
+    return total[length:] > total[:-length]
+
+
+def _written(border: Bits, bands: Bits, side: int) -> Bits:
+    """The blocks round any white letters in a border."""
+    written = np.zeros_like(bands)
+    if grown(~bands, 3).all():
+        return written
+    holes = Components(~border)
+    is_inside = (holes.top > 0) & (holes.left > 0) & (holes.bottom < len(border))
+    is_inside &= (holes.right < border.shape[1]) & bands[holes.row // side, holes.column // side]
+    for number in np.flatnonzero(_is_letter(holes) & is_inside).tolist():
+        reach = int(max(holes.height[number], holes.width[number])) // 2
+        rows, columns = (
+            slice(max(0, part.start - reach) // side, (part.stop + reach) // side + 1)
+            for part in holes.box(number)
+        )
+        written[rows, columns] = True
+    return written
+
+
+def _holes(marks: Components) -> Bits:
+    """Solid discs in a margin, with no print beside them, that have a twin in line."""
+    short, size = min(marks.ink.shape), (marks.height + marks.width) / 2
+    is_disc = (size > HOLE_SIZES[0] * short) & (size < HOLE_SIZES[1] * short)
+    is_disc &= abs(marks.height - marks.width) < 0.25 * size
+    is_disc &= abs(marks.area / (np.pi / 4 * size**2) - 1) < 0.12
+    discs = np.array([n for n in np.flatnonzero(is_disc) if _is_alone(marks, n)], np.intp)
+    is_hole, size = np.zeros(len(size), np.bool_), size[discs]
+    places = marks.row[discs], marks.column[discs]
+    for axis, extent in enumerate(marks.ink.shape):
+        inward, along = places[axis], places[1 - axis]
+        in_line = abs(inward[:, None] - inward) < size / 2
+        apart = np.where(in_line, abs(along[:, None] - along) / size, 0)
+        # Discs that are closer together are bullets, or answers.
+        nearest = np.where(apart > 0, apart, np.inf).min(1, initial=np.inf)
+        in_margin = np.minimum(inward, extent - inward) < HOLE_RIM * short
+        is_hole[discs] |= in_margin & (nearest > HOLE_SPACING[0]) & (nearest < HOLE_SPACING[1])
+    return is_hole
+
+
+def _is_alone(marks: Components, number: int) -> bool:
+    reach, area = int(marks.width[number]), marks.area[number]
+    is_near = (abs(marks.row - marks.row[number]) < reach) & (marks.area < 2 * area)
+    is_near &= (abs(marks.column - marks.column[number]) < 2 * reach) & _is_letter(marks)
+    return bool(marks.area[is_near].sum() < 1.15 * area)

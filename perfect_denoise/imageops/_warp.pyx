@@ -1,0 +1,116 @@
+"""Resamples through a matrix that takes the result's points to the source's."""
+
+from libc.math cimport floor
+from libc.stdint cimport int32_t, uint8_t
+from libc.string cimport memchr
+
+import numpy as np
+
+cdef enum:
+    PHASES = 64
+
+# Keys's cubic (1981), for each fraction of a pixel, in 1024ths.
+cdef int32_t TAPS[PHASES][4]
+for _phase in range(PHASES):
+    _t = _phase / <double> PHASES
+    TAPS[_phase][0] = round(512 * _t * (_t * (2 - _t) - 1))
+    TAPS[_phase][2] = round(512 * _t * (_t * (4 - 3 * _t) + 1))
+    TAPS[_phase][3] = round(512 * _t * _t * (_t - 1))
+    TAPS[_phase][1] = 1024 - TAPS[_phase][0] - TAPS[_phase][2] - TAPS[_phase][3]
+
+
+cdef inline void place(const double *m, double x, double y, double *to) noexcept nogil:
+    """From the middle of one pixel, to where the middles of the other image's are whole numbers."""
+    x, y = x + 0.5, y + 0.5
+    cdef double scale = 1 / (m[6] * x + m[7] * y + m[8])
+    to[0] = (m[0] * x + m[1] * y + m[2]) * scale - 0.5
+    to[1] = (m[3] * x + m[4] * y + m[5]) * scale - 0.5
+
+
+def cubic(
+    const uint8_t[:, :, ::1] planes, const double[:, ::1] matrix, uint8_t[:, :, :] result, int top
+):
+    """Fill rows that begin at `top`. Beyond the source, its edge repeats."""
+    cdef Py_ssize_t height = planes.shape[1], width = planes.shape[2], y, x, i, plane, at
+    cdef Py_ssize_t rows[4]
+    cdef Py_ssize_t columns[4]
+    cdef double point[2]
+    cdef int32_t *down
+    cdef int32_t *across
+    cdef const uint8_t *line
+    cdef int32_t total
+    with nogil:
+        for y in range(result.shape[1]):
+            for x in range(result.shape[2]):
+                place(&matrix[0, 0], x, top + y, point)
+                at = <Py_ssize_t> (min(max(point[0], 0), width - 1) * PHASES + 0.5)
+                across = TAPS[at % PHASES]
+                for i in range(4):
+                    columns[i] = min(max(at // PHASES + i - 1, 0), width - 1)
+                at = <Py_ssize_t> (min(max(point[1], 0), height - 1) * PHASES + 0.5)
+                down = TAPS[at % PHASES]
+                for i in range(4):
+                    rows[i] = min(max(at // PHASES + i - 1, 0), height - 1)
+                for plane in range(planes.shape[0]):
+                    total = 1 << 19
+                    for i in range(4):
+                        line = &planes[plane, rows[i], 0]
+                        total += down[i] * (
+                            across[0] * line[columns[0]] + across[1] * line[columns[1]]
+                            + across[2] * line[columns[2]] + across[3] * line[columns[3]]
+                        )
+                    result[plane, y, x] = min(max(total >> 20, 0), 255)
+
+
+cdef inline int inked(const uint8_t[:, ::1] ink, Py_ssize_t y, Py_ssize_t x) noexcept nogil:
+    return ink[y, x] if <size_t> y < <size_t> ink.shape[0] and <size_t> x < <size_t> ink.shape[1] else 0
+
+
+cdef inline void mark(uint8_t[:, ::1] result, double x, double y) noexcept nogil:
+    if 0 <= y + 0.5 < result.shape[0] and 0 <= x + 0.5 < result.shape[1]:
+        result[<Py_ssize_t> (y + 0.5), <Py_ssize_t> (x + 0.5)] = 1
+
+
+cdef inline bint is_mostly_ink(const uint8_t[:, ::1] ink, const double *point) noexcept nogil:
+    cdef Py_ssize_t x = <Py_ssize_t> (point[0] + 4) - 4, y = <Py_ssize_t> (point[1] + 4) - 4
+    cdef double right = point[0] - x, low = point[1] - y
+    cdef double above = (1 - right) * inked(ink, y, x) + right * inked(ink, y, x + 1)
+    cdef double below = (1 - right) * inked(ink, y + 1, x) + right * inked(ink, y + 1, x + 1)
+    return (1 - low) * above + low * below > 0.5
+
+
+def turn(
+    const uint8_t[:, ::1] ink, const double[:, ::1] matrix, const double[:, ::1] back,
+    uint8_t[:, ::1] result,
+):
+    """Mark the pixels that are mostly ink. A line one pixel wide would break, so its own pixels,
+    and the corners at which they meet, are also carried over one by one. `back` is the inverse."""
+    cdef Py_ssize_t y, x, i, j, top, left, side, width = ink.shape[1]
+    cdef double point[2]
+    cdef const uint8_t *found
+    with nogil:
+        for y in range(ink.shape[0]):
+            x = 0
+            while x < width:
+                if not ink[y, x]:
+                    found = <const uint8_t *> memchr(&ink[y, x], 1, width - x)
+                    if not found:
+                        break
+                    x = found - &ink[y, 0]
+                place(&back[0, 0], x, y, point)
+                left, top = <Py_ssize_t> floor(point[0]), <Py_ssize_t> floor(point[1])
+                if not (
+                    (inked(ink, y, x - 1) or inked(ink, y, x + 1))
+                    and (inked(ink, y - 1, x) or inked(ink, y + 1, x))
+                ):
+                    mark(result, point[0], point[1])
+                for side in range(-1, 2, 2):
+                    if inked(ink, y + 1, x + side) > inked(ink, y + 1, x) + inked(ink, y, x + side):
+                        place(&back[0, 0], x + 0.5 * side, y + 0.5, point)
+                        mark(result, point[0], point[1])
+                for i in range(max(top, 0), min(top + 2, result.shape[0])):
+                    for j in range(max(left, 0), min(left + 2, result.shape[1])):
+                        if not result[i, j]:
+                            place(&matrix[0, 0], j, i, point)
+                            result[i, j] = is_mostly_ink(ink, point)
+                x += 1

@@ -1,0 +1,57 @@
+"""Images as a `Frame` shows them."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from ..core.arrays import Bits, Bytes, bands
+from ..core.control import Control
+from ..core.frame import Frame, inverse
+from ._warp import cubic, turn
+from .resampling import zoomed
+from .windows import Image
+
+
+def resampled(planes: Bytes, frame: Frame | None, zoom: Fraction, control: Control) -> Bytes:
+    """Straightened and enlarged in one step, and then shrunk. No frame means the planes' own."""
+    if frame is None:
+        return control.call(lambda: zoomed(planes, zoom))
+    matrix, shape = frame.scaled(zoom.numerator)
+    result, source = np.empty((len(planes), *shape), np.uint8), np.ascontiguousarray(planes)
+    control.map(lambda rows: cubic(source, matrix, result[:, rows], rows.start), bands(shape))
+    return zoomed(result, Fraction(1, zoom.denominator))
+
+
+def turned(image: Bits, frame: Frame, colour: bool) -> Bits:
+    """The hairlines of this colour stay whole, and what was outside the image gets the other."""
+    ink, result = np.ascontiguousarray(image == colour), np.zeros(frame.shape, np.bool_)
+    turn(ink.view(np.uint8), frame.matrix, inverse(frame.matrix), result.view(np.uint8))
+    return result if colour else ~result
+
+
+def nearest(image: Image, frame: Frame, outside: float) -> Image:
+    """Each pixel takes the value under its middle."""
+    result, across = np.empty(frame.shape, image.dtype), np.arange(frame.shape[1]) + 0.5
+    for rows in bands(frame.shape, 1 << 16):
+        down = np.arange(rows.start, rows.stop)[:, None] + 0.5
+        x, y, depth = (row[0] * across + (row[1] * down + row[2]) for row in frame.matrix)
+        x, y = x / depth, y / depth
+        is_inside = (x >= 0) & (y >= 0) & (x < image.shape[1]) & (y < len(image))
+        places = (y * is_inside).astype(np.intp), (x * is_inside).astype(np.intp)
+        result[rows] = np.where(is_inside, image[places], outside)
+    return result  # type: ignore[return-value]
+
+
+def beyond(shape: tuple[int, ...], frame: Frame) -> Bits:
+    """The pixels of a frame that lie outside an image of this shape."""
+    height, width = frame.shape
+    x, y, depth = frame.matrix
+    first, last = np.zeros(height), np.full(height, float(width))
+    # Each edge of the image cuts every row at one place.
+    for slope, per_row, offset in (x, y, shape[1] * depth - x, shape[0] * depth - y):
+        cut = -(per_row * (np.arange(height) + 0.5) + offset) / (slope or 1e-12)
+        first, last = (
+            (np.maximum(first, cut), last) if slope >= 0 else (first, np.minimum(last, cut))
+        )
+    across = np.arange(width, dtype=np.float32) + np.float32(0.5)
+    return (across < np.float32(first)[:, None]) | (across > np.float32(last)[:, None])

@@ -1,0 +1,6 @@
+from ..core.arrays import Bytes, Floats
+
+def sums_by_cell(planes: Bytes, weights: Bytes, side: int) -> Floats: ...
+def divide(
+    planes: Bytes, gains: Floats, side: int, shown: Bytes, picture: Bytes, top: int, bottom: int
+) -> None: ...

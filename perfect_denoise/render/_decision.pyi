@@ -1,0 +1,6 @@
+from ..core.arrays import Bytes, Floats
+
+def likelier(chance: Floats, is_open: Bytes, observed: Bytes, image: Bytes) -> float: ...
+def doubtful_losses(
+    chance: Floats, is_open: Bytes, before: Bytes, after: Bytes, least: float
+) -> Bytes: ...

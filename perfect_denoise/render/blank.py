@@ -1,0 +1,69 @@
+"""Whether a cleaned page has anything on it. Sizes are shares of its shorter side."""
+
+import numpy as np
+
+from ..core.arrays import Bits, is_mostly_black
+from ..imageops.blocks import by_cell
+from ..imageops.components import Components
+from ..imageops.windows import Tile
+
+# Ink is joined into marks across cells of about this side. A mark counts if it is as long as a
+# figure of 5 points, and has the ink of a square of the third side.
+CELL, LEAST_LENGTH, LEAST_INK = 0.002, 0.006, 0.0025
+# A faint mark that does not look like writing counts only if it is this long, or has this much ink.
+LONG, MUCH_INK = 0.08, 0.015
+# Within this of the edge, slivers are its shadow and solid shapes are holes. Within the second,
+# only marks that come in a row are writing.
+RIM, EDGE = 0.13, 0.025
+SLIVER, SOLID, LEAST_HOLE = 7, 0.7, 0.012
+
+
+def is_blank(image: Bits, is_firm: Bits | None) -> bool:
+    """On a grey page, `is_firm` is a coarse map of where ink is dark, or looks like writing."""
+    height, width = image.shape
+    ink, short = ~image if is_mostly_black(image[::8]) else image, min(height, width)
+    side = 1 << int(CELL * short).bit_length()
+    side //= 1 + (side > 1)
+    padded = np.pad(ink, [(0, -height % side), (0, -width % side)]) if side > 1 else ink
+    marks = Components(by_cell(padded, side, np.bitwise_or))
+    length, breadth = (
+        side * f(marks.height, marks.width) / short for f in (np.maximum, np.minimum)
+    )
+    rows, columns = marks.ink.shape
+    ends = marks.top, marks.left, rows - marks.bottom, columns - marks.right
+    gap = side * np.min(ends, 0, initial=rows + columns) / short
+    weak, at_edge = 0, 0
+    # Most pages are settled by their first mark.
+    for number in np.lexsort((-length, -gap.round(1))).tolist():
+        if length[number] < LEAST_LENGTH:
+            continue
+        box = marks.box(number)
+        part = ink[tuple(slice(side * span.start, side * span.stop) for span in box)]
+        size = float(np.count_nonzero(part)) ** 0.5 / short
+        if size < LEAST_INK:
+            continue
+        is_sliver = length[number] > SLIVER * breadth[number] and length[number] > 2 * LEAST_HOLE
+        is_hole = size > LEAST_HOLE and size**2 > SOLID * length[number] * (
+            breadth[number] - side / short
+        )
+        if gap[number] + breadth[number] < RIM and (is_sliver or is_hole):
+            continue
+        if is_firm is not None and not _under(is_firm, box, marks.ink.shape).any():
+            weak += size**2 * (gap[number] > EDGE)
+            if length[number] > LONG or weak > MUCH_INK**2 * 4:
+                return False
+        elif (
+            gap[number] > EDGE
+            or (at_edge := at_edge + (gap[number] > 0)) > 1
+            or length[number] > LONG
+        ):
+            return False
+    return True
+
+
+def _under(coarse: Bits, box: Tile, shape: tuple[int, ...]) -> Bits:
+    rows, columns = (
+        slice(span.start * own // side, span.stop * own // side + 1)
+        for span, own, side in zip(box, coarse.shape, shape, strict=True)
+    )
+    return coarse[rows, columns]

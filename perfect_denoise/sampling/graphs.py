@@ -1,0 +1,62 @@
+"""Exact draws on any graph, and in a volume."""
+
+import math
+
+import numpy as np
+
+from ..core.arrays import Floats, bands
+from ..core.control import KERNELS, Control
+from ..core.graph import GraphModel
+from ..core.seeds import Stream, derive_seed
+from ..core.volume import VolumeModel
+from ._graph import GraphChains
+from ._volume import VolumeChains
+from .draws import Draws
+
+# On a small graph, the first T is that which settles most of so many pilot draws.
+PILOTS, MOST_PILOTED, LONGEST_PILOT = 16, 2000, 64
+FIRST_SWEEPS, CONTINUED_SWEEPS = 8, 4
+
+
+class GraphSampler(Draws[GraphChains]):
+    def __init__(
+        self, model: GraphModel, control: Control, seed: int, max_sweeps: int | None
+    ) -> None:
+        super().__init__(model.field.shape, control, seed, max_sweeps)
+        self.model, self.kernel, self._first_sweeps = model, KERNELS[control.kernel], FIRST_SWEEPS
+        if len(model.field) <= MOST_PILOTED:
+            # The pilots' seed is fixed and their stream their own, so they cannot bias a draw.
+            chains = GraphChains(model, control.kernel, 1, control.stop)
+            runs = (chains.draw(0, Stream.PILOT, n, LONGEST_PILOT, math.inf) for n in range(PILOTS))
+            self._first_sweeps = sorted(run[-1][0] for run in runs)[3 * PILOTS // 4]
+
+    def _chains(self, threads: int) -> GraphChains:
+        return GraphChains(self.model, self.control.kernel, self._first_sweeps, self.control.stop)
+
+
+class VolumeSampler(Draws[VolumeChains]):
+    def __init__(
+        self, model: VolumeModel, control: Control, seed: int, max_sweeps: int | None
+    ) -> None:
+        super().__init__(model.levels.shape, control, seed, max_sweeps)
+        self.model = model
+
+    def chances(self, count: int) -> Floats:
+        """Estimate each voxel's chance of its second label without bias, from `count` draws."""
+        total = np.zeros(self.model.levels.size, np.float32)
+        for number in range(count):
+            self.control.progress("drawing", number, count)
+            key = derive_seed(self.seed, Stream.CONTINUATION, number)
+            self._draw(
+                number,
+                1,
+                lambda _, chains, key=key: chains.add_chances(key, CONTINUED_SWEEPS, total),
+            )  # type: ignore[misc]
+        is_second, levels = np.array(self.model.field) == math.inf, self.model.levels.reshape(-1)
+        for part in bands((len(total), 1)):
+            total[part] /= count * CONTINUED_SWEEPS
+            total[part] += is_second.take(levels[part])
+        return total.reshape(self.shape)
+
+    def _chains(self, threads: int) -> VolumeChains:
+        return VolumeChains(self.model, FIRST_SWEEPS, self.control.stop)

@@ -1,1 +1,0 @@
-"""Pages, dirt and the loss for the speck network."""
