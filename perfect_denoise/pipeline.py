@@ -30,7 +30,7 @@ from .fields.observation import Observation
 from .geometry.framing import Request
 from .geometry.sheet import Sheet
 from .geometry.survey import Survey, survey
-from .imageops.blocks import regridded
+from .imageops.blocks import grown, regridded
 from .imageops.warping import beyond
 from .networks.grey_features import SQUARE
 from .render.blank import is_blank
@@ -41,9 +41,10 @@ from .render.removals import put_back, summed, weigh_marks
 from .render.straightening import straightened
 from .sampling.driver import Driver
 
-
 # A pixel with more than these log-odds of black stays visible in a page that keeps its tones.
 IN_DOUBT = -3
+# In squares: this near the desk, or on it, only ink is kept, and no tint.
+SHEET_RIM = 3
 
 
 class Prepared(NamedTuple):
@@ -100,7 +101,7 @@ def fit_page(page: Page, driver: Driver) -> tuple[Diagnosis, Fit, Prepared]:
 
 def _tones(page: Observation, measured: Survey, field: GreyField, control: Control) -> Tones:
     shape, factor = field.levels.shape, measured.scale / measured.zoom
-    surround = regridded(measured.is_surround, shape, 1 / (SQUARE * factor))
+    surround = regridded(grown(measured.is_outside, SHEET_RIM), shape, 1 / (SQUARE * factor))
     if field.frame:
         surround |= beyond(page.grey.shape, field.frame.scaled(field.scale))
     planes = measured.at_scale(page.planes, control)
@@ -124,7 +125,7 @@ def start_sampler(fitted: Fit, driver: Driver) -> None:
         halftoned=fitted.halftoned,
         weights="+".join(fitted.weights) or None,
     )
-    driver.start(fitted.model, fitted.observed, fitted.vary)
+    driver.start(fitted.model, fitted.observed, fitted.vary, fitted.vary_draws)
 
 
 def finish(prepared: Prepared) -> Result:

@@ -93,9 +93,9 @@ def _samplers(labelled: Labelled) -> Iterator[VolumeSampler]:
         settings = options.strength, driver.seed, driver.control
         with driver.explaining_budget():
             if labelled.chances is None:
-                model, rate = fit_labels(volume, len(labelled.values), *settings)
+                model, rate = fit_labels(volume, len(labelled.values), *settings)[:2]
             else:
-                model, rate = fit_volume_map(stack.volumes(labelled.chances)[number], *settings)
+                model, rate = fit_volume_map(stack.volumes(labelled.chances)[number], *settings)[:2]
         if not number:
             driver.note(flip_rate=rate, beta_between=model.beta_between)
         yield driver.start_other(VolumeSampler, model, number)

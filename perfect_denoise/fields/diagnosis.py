@@ -8,9 +8,10 @@ from ..core.control import Control
 from ..core.model import flip_rate_for, phi_for
 from ..core.options import Options, flip_rates
 from ..imageops.background import Background, estimate_background, has_quiet_parts
+from ..imageops.blocks import lone_pixels
 from ..imageops.windows import excerpt
 from .bilevel.flip_rates import LEAST_RATE, NO_FLIPS, FlipRates, fit_rates
-from .bilevel.flipped_area import are_independent, flipped_area
+from .bilevel.flipped_area import are_independent, flipped_area, has_few_lone_pixels
 from .bilevel.rough_pictures import as_rough
 from .bilevel.roughness import Roughness
 from .observation import Observation
@@ -76,9 +77,13 @@ def diagnose(page: Observation, options: Options, seed: int, control: Control) -
     if options.model == "specks":
         return Diagnosis("clean")
     ink = page.guessed_ink
-    if not options.states_noise and (found := flipped_area(ink, known)):
-        area, rates = found
-        return Diagnosis("flips", rates, _phi_of(rates), area=area)
+    if not options.states_noise:
+        counts = lone_pixels(ink, known)
+        if found := flipped_area(ink, known, *counts):
+            area, rates = found
+            return Diagnosis("flips", rates, _phi_of(rates), area=area)
+        if options.model == "auto" and not page.is_mask and has_few_lone_pixels(*counts):
+            return Diagnosis("clean", NO_FLIPS)
     rates, phi = _rates_and_phi(ink, known, options, seed, control)
     if options.states_noise:
         has_flips = max(rates) >= LEAST_RATE

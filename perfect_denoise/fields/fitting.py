@@ -18,8 +18,8 @@ from ..geometry.streaks import streaks
 from ..networks.bilevel_unet import BETA as BILEVEL_BETA
 from ..networks.weights import shipped
 from ..sampling.mixture import Variation
-from .bilevel.field import Specks, read_bilevel
-from .bilevel.flip_rates import LEAST_RATE, FlipRates
+from .bilevel.field import holds_writing, read_bilevel
+from .bilevel.flip_rates import LEAST_RATE, NO_FLIPS, FlipRates
 from .diagnosis import Diagnosis
 from .grey.doubts import Doubt
 from .grey.field import BETA as GREY_BETA
@@ -27,6 +27,10 @@ from .grey.field import GreyField
 from .grey.gaussian import BETA as GAUSSIAN_BETA
 from .grey.gaussian import learn_gaussian
 from .levels import EVEN, model_for
+from .masks.labels import fit_labels
+from .masks.maps import BETA as MAP_BETA
+from .masks.maps import is_noisy, own_levels
+from .masks.outlines import with_moved_outlines
 from .masks.probability import as_given, learn_probability
 from .observation import Observation
 from .pinning import pinned, with_empty_gaps, with_filled_gaps
@@ -50,6 +54,9 @@ class Risks(NamedTuple):
     is_firm: Bits | None = None
 
 
+NO_RISKS = Risks()
+
+
 @dataclass(frozen=True)
 class Fit:
     name: str
@@ -67,9 +74,11 @@ class Fit:
     # Where the parameters are in doubt: how each draw gets its own, and the rate's deviation.
     vary: Variation | None = None
     flip_rate_error: float | None = None
+    # How each draw gets its own field, if the draws are wanted and not only their mean.
+    vary_draws: Variation | None = None
     # How many times the page's size the model is.
     scale: int = 1
-    risks: Risks = Risks()
+    risks: Risks = NO_RISKS
     # Of a 1-bit page, what its borders leave.
     sheet: Sheet | None = None
 
@@ -115,6 +124,15 @@ def fit(
             "probability", as_given(page.chances, options.beta, options.strength), page.ink
         )
         model = with_empty_gaps(fitted.model, page.masks)
+    elif diagnosis.kind == "probability" and not is_noisy(page.chances):
+        odds = own_levels(page.chances)
+        fitted = Fit(
+            "probability",
+            model_for(MAP_BETA, odds.copy()),
+            page.ink,
+            vary_draws=partial(with_moved_outlines, odds),
+        )
+        model = with_filled_gaps(fitted.model, page.gaps)
     elif diagnosis.kind == "probability":
         model = learn_probability(page.chances, page.masks.known, options.strength, seed, control)
         fitted, model = Fit("probability", model, page.ink), with_filled_gaps(model, page.gaps)
@@ -137,7 +155,7 @@ def _finished(
         return fitted
     if options.beta is None:
         return replace(fitted, model=made_quick(model, control))
-    return replace(fitted, model=replace(model, beta=options.beta))
+    return replace(fitted, model=replace(model, beta=options.beta), vary_draws=None)
 
 
 def _plain(
@@ -160,33 +178,36 @@ def _plain(
     return Fit("ising", model, page.ink, phi / strength, rates)
 
 
-def _where_specks(page: Observation, options: Options) -> Specks:
-    if options.states_noise or options.model == "flips":
-        return "never"
-    return "documents" if page.is_mask and options.model != "specks" else "always"
+def _may_have_dirt(
+    page: Observation, diagnosis: Diagnosis, options: Options, control: Control
+) -> bool:
+    """A mask's small objects are meant, unless it is a page of writing."""
+    if options.states_noise or options.model != "auto":
+        return options.model == "specks"
+    return not page.is_mask or holds_writing(page.guessed_ink, diagnosis.rates or NO_FLIPS, control)
 
 
 def _specks(
     page: Observation, diagnosis: Diagnosis, options: Options, seed: int, control: Control
 ) -> Fit:
     """A page with no flips. If nothing on it is likelier to be dirt, it is fixed as it is."""
-    ink, specks, added, sheet = page.guessed_ink, _where_specks(page, options), 0, None
+    ink, added, sheet = page.guessed_ink, 0, None
     unchanged = plain_model(ink, CLEAN_BETA, (-math.inf, math.inf))
     clean = Fit("clean", unchanged, page.ink, rates=diagnosis.rates)
-    if specks == "never":
+    if not _may_have_dirt(page, diagnosis, options, control):
         return clean
-    if options.model == "auto" and not page.is_mask:
+    if options.model == "auto":
         edges, sheet = control.call(partial(borders_and_holes, ink))
         for found in (edges, streaks(ink)):
             if found is not None:
                 ink, added = ink > found, added + count_true(found)
-    field = read_bilevel(ink, specks, options.strength, control)
-    rejected = count_true((field.levels > EVEN) != ink)
+    levels = read_bilevel(ink, options.strength, control)
+    rejected = count_true((levels > EVEN) != ink)
     if not (rejected or added or options.model == "specks"):
         return clean
     return Fit(
         "specks",
-        model_for(BILEVEL_BETA, field.levels),
+        model_for(BILEVEL_BETA, levels),
         page.ink,
         speck_cover=round(rejected / ink.size, 6),
         border_cover=round(added / ink.size, 6),
@@ -199,10 +220,24 @@ def _specks(
 def _flips(
     page: Observation, diagnosis: Diagnosis, options: Options, seed: int, control: Control
 ) -> Fit:
-    rates, ink, specks = diagnosis.rates, page.guessed_ink, _where_specks(page, options)
+    rates, ink, area = diagnosis.rates, page.guessed_ink, diagnosis.area
     assert rates is not None
-    field = read_bilevel(ink, specks, options.strength, control, rates, diagnosis.area)
-    model, weights = model_for(BILEVEL_BETA, field.levels), (shipped("bilevel").name,)
+    has_dirt = _may_have_dirt(page, diagnosis, options, control)
+    # A mask's shapes are unlike print, and simple enough to learn from the mask itself.
+    if page.is_mask and not (has_dirt or options.states_noise) and area is None:
+        model, rate, odds = fit_labels(ink.view(np.uint8)[None], 2, options.strength, seed, control)
+        if rate:
+            vary = partial(with_moved_outlines, odds[0])
+            return Fit(
+                "flips",
+                model_for(model.beta, model.levels[0]),
+                page.ink,
+                diagnosis.phi,
+                rates,
+                vary_draws=vary,
+            )
+    levels = read_bilevel(ink, options.strength, control, rates, area, may_have_dirt=has_dirt)
+    model, weights = model_for(BILEVEL_BETA, levels), (shipped("bilevel").name,)
     return Fit("flips", model, page.ink, diagnosis.phi, rates, weights=weights, risks=Risks(ink))
 
 
@@ -220,7 +255,7 @@ def _with_specks(fitted: Fit, options: Options, control: Control) -> Fit:
     """Doubt the specks in what a grey page's field takes for ink. If there are none, it stands."""
     levels = fitted.model.levels
     ink = levels > EVEN
-    doubted = read_bilevel(ink, "always", options.strength, control).levels
+    doubted = read_bilevel(ink, options.strength, control)
     rejected = count_true((doubted > EVEN) != ink)
     if not rejected and options.model != "specks":
         return fitted

@@ -3,15 +3,18 @@ punch holes. Sizes are shares of the page's shorter side."""
 
 import numpy as np
 
-from ..core.arrays import Bits
+from ..core.arrays import Bits, Counts
 from ..imageops.blocks import enlarged, grown
 from ..imageops.components import Components
 from .sheet import Sheet
 
 # A smaller image is a piece of a page, or a picture.
 LEAST_SIDE = 600
-# A border comes this near the edge, and is this long. A thin one lies within the third.
-GAP, LENGTH, RIM = 0.015, 0.12, 0.1
+# A border comes this near the edge, and is this long.
+GAP, LENGTH = 0.015, 0.12
+# A thin one lies within the first share of the page, where no margin line does, or if it turns a
+# corner within the second.
+RIM, CORNER_RIM = 0.06, 0.1
 # The least share of a component that lies in such bands, and of their outline that is straight.
 IN_BANDS, STRAIGHT = 0.8, 0.6
 # Letters are of about these sizes. A border that takes over this share of the image needs so many
@@ -51,7 +54,8 @@ def _borders(marks: Components) -> tuple[Bits, Sheet] | None:
     for number in np.flatnonzero(is_long & (gap <= GAP * short)).tolist():
         if has_letters or marks.area[number] < WIDE * marks.ink.size:
             own = marks.count_by_block(number, side)
-            if (found := _bands_of(own)) is not None:
+            is_bent = min(marks.height[number], marks.width[number]) > LENGTH * short
+            if (found := _bands_of(own, side, CORNER_RIM if is_bent else RIM)) is not None:
                 is_border[number] = True
                 bands |= found
     if not is_border.any():
@@ -64,29 +68,38 @@ def _borders(marks: Components) -> tuple[Bits, Sheet] | None:
     return border, Sheet(bands, side)
 
 
-def _bands_of(counts: np.ndarray) -> Bits | None:
+def _bands_of(counts: Counts, side: int, rim: float) -> Bits | None:
     """The blocks of a component that lie in straight bands along the edges, if nearly all do."""
     short, blocks = min(counts.shape), counts > 0
     length, near = int(LENGTH * short), grown(blocks, 1)
     bands = np.zeros_like(blocks)
     for turns in range(4):
         view, reach = np.rot90(near, turns), np.arange(np.rot90(near, turns).shape[1])
-        is_joined = np.logical_and.accumulate(view | (reach < GAP * short), 1)
-        np.rot90(bands, turns)[:] |= _long_down(view & (is_joined | (reach < RIM * short)), length)
+        is_joined = np.logical_and.accumulate(view | (reach < 2 * GAP * short), 1)
+        np.rot90(bands, turns)[:] |= _long_down(
+            view & (is_joined | (reach < rim * len(reach))), length
+        )
     if counts[bands].sum() < IN_BANDS * counts.sum():
         return None
     outline = bands & grown(~bands, 1)
     thick = grown(outline, 2)
     straight = _long_down(thick, length) | _long_down(thick.T, length).T
-    return bands if outline.any() and straight[outline].mean() >= STRAIGHT else None
+    if not outline.any() or straight[outline].mean() < STRAIGHT:
+        return None
+    # A copy of a border may stop short of the edge.
+    return bands | grown(~grown(counts < side**2, 1), 3)
 
 
 def _long_down(marked: Bits, length: int) -> Bits:
     """What lies in an unbroken column of at least this length."""
-    total = np.pad(marked, [(1, 0), (0, 0)]).cumsum(0, np.int16)
-    starts = total[length:] - total[:-length] == length
-    total = np.pad(starts, [(length, length - 1), (0, 0)]).cumsum(0, np.int16)
-    return total[length:] > total[:-length]
+    found, steps = marked.copy(), [1 << n for n in range(length.bit_length() - 1)]
+    steps.append(length - 1 - sum(steps))
+    for step in filter(None, steps):
+        found[:-step] &= found[step:]
+        found[-step:] = False
+    for step in filter(None, steps):
+        found[step:] |= found[:-step]
+    return found
 
 
 def _written(border: Bits, bands: Bits, side: int) -> Bits:
@@ -97,14 +110,21 @@ def _written(border: Bits, bands: Bits, side: int) -> Bits:
     holes = Components(~border)
     is_inside = (holes.top > 0) & (holes.left > 0) & (holes.bottom < len(border))
     is_inside &= (holes.right < border.shape[1]) & bands[holes.row // side, holes.column // side]
-    for number in np.flatnonzero(_is_letter(holes) & is_inside).tolist():
+    letters = np.flatnonzero(_is_letter(holes) & is_inside)
+    for number in letters.tolist():
         reach = int(max(holes.height[number], holes.width[number])) // 2
         rows, columns = (
             slice(max(0, part.start - reach) // side, (part.stop + reach) // side + 1)
             for part in holes.box(number)
         )
         written[rows, columns] = True
-    return written
+    # One small gap by itself is a flaw in the black.
+    groups, weights = Components(written), np.zeros(bands.shape)
+    is_large = np.maximum(holes.height, holes.width)[letters] > 1.5 * SMALLEST_LETTER * min(
+        border.shape
+    )
+    np.add.at(weights, (holes.row[letters] // side, holes.column[letters] // side), 1 + is_large)
+    return groups.only(groups.mean(groups.under(weights)) * groups.area > 1.5)
 
 
 def _holes(marks: Components) -> Bits:

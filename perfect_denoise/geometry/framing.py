@@ -8,8 +8,8 @@ import numpy as np
 
 from ..core.arrays import Bits
 from ..core.frame import Frame, Matrix, Points, applied, inverse, product, shift, stretch
-from ..core.page import Page
 from ..core.options import Options
+from ..core.page import Page
 from .corners import corners_of, from_above
 from .sheet import Sheet
 from .skew import slope_of

@@ -98,13 +98,14 @@ def _compare(found: Components, chosen: Values) -> tuple[Values, Places]:
     key = (row // DISTRICT).astype(np.int64) * 4099 + column // DISTRICT
     for measure in (area, height, width, (4 * lean).astype(int), (4 * (tall - wide)).astype(int)):
         key = key * 257 + measure
-    _, kinds, copies = np.unique(key, return_inverse=True, return_counts=True)
+    in_order = np.sort(key)
+    copies = in_order.searchsorted(key, "right") - in_order.searchsorted(key)
 
     shapes = np.stack([row + y, column + x, area, height, width, _crowding(found, chosen)], 1)
     in_rows = np.flatnonzero(solidity > 0.7)
     scores = np.zeros(len(chosen))
     scores[in_rows], covered = Rows(shapes[in_rows], found.ink).find()
-    codes = _row_code(scores), 20 * rough_log2(copies[kinds]).clip(0, 6), 200 * (solidity - 0.5)
+    codes = _row_code(scores), 20 * rough_log2(copies).clip(0, 6), 200 * (solidity - 0.5)
     return np.stack(codes, 1).clip(0, 255), covered
 
 

@@ -1,5 +1,5 @@
-"""A cleaned page that keeps its tones. Each pixel is divided by the colour of its paper, and what the
-draws take for paper is made white."""
+"""A cleaned page that keeps its tones. Each pixel is divided by the colour of its paper, and what
+the draws take for paper is made white."""
 
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from ..core.arrays import Bits, Bytes, Floats, bands
 from ..core.control import Control
 from ..imageops.blocks import enlarged, grown
 from ..imageops.filling import filled
+from ..imageops.resampling import mapped
 from ._colour import divide, sums_by_cell
 
 # The paper is measured in cells. The longer side has about this many.
@@ -18,9 +19,13 @@ WHITE = 0.95
 # The paper's own hue is that of this share of it, the lightest. It may drift across the page about
 # as fast as between this many cells.
 LIGHTEST, DRIFT = 0.4, 60
-# A highlighter or a fill is told from paper by the shares of red and of blue in its light. They must
-# differ by the first, and by up to the second more as it darkens, since shadows have a hue too.
-TINT, SHADOW_TINT = 0.022, 0.09
+# A highlighter or a fill is told from paper by the shares of red and of blue in its light. They
+# must differ by so many times the paper's own spread, within these bounds.
+TINT_TO_SPREAD, TINT = 5, (0.01, 0.022)
+# Shadows have a hue too, so they must differ by up to this much more as it darkens.
+SHADOW_TINT = 0.09
+# If even this share of the ink is paler than this, all is darkened, by up to this factor.
+DARKEST_SHARE, PALE, MOST_DARKENING = 0.03, 110, 3
 
 
 class Tones(NamedTuple):
@@ -31,7 +36,7 @@ class Tones(NamedTuple):
     # Pixels that stay visible even if they come out white in the draws.
     in_doubt: Bits
     pictures: Bits | None
-    surround: Bits | None
+    surround: Bits
     # How many pixels a stroke's soft edge may reach.
     softness: int
 
@@ -39,10 +44,10 @@ class Tones(NamedTuple):
 def with_tones(tones: Tones, ink: Bits, control: Control) -> Bytes:
     """Grey, or rows by columns by red, green and blue."""
     planes, side = tones.planes, max(LEAST_CELL, max(ink.shape) // CELLS)
-    shown = grown(ink | tones.in_doubt, tones.softness).copy()
+    shown = grown(ink | (tones.in_doubt > tones.surround), tones.softness).copy()
     if tones.pictures is not None:
         shown |= tones.pictures
-    is_paper = ~shown if tones.surround is None else ~(shown | tones.surround)
+    is_paper = ~(shown | tones.surround)
     paper, is_tinted = _paper(sums_by_cell(planes, is_paper.view(np.uint8), side), side)
     is_paper &= enlarged(is_tinted, side)[: len(ink), : ink.shape[1]]
     shown |= is_paper
@@ -54,6 +59,11 @@ def with_tones(tones: Tones, ink: Bits, control: Control) -> Bytes:
         divide(planes, gains, side, shown.view(np.uint8), picture, rows.start, rows.stop)
 
     control.map(fill, bands(ink.shape))
+    if tones.pictures is None and (some := picture[::3, ::3][ink[::3, ::3]].min(1)).size:
+        depth = 256 - int(np.quantile(some, DARKEST_SHARE, method="lower"))
+        if (gain := min((256 - PALE) / depth, MOST_DARKENING)) > 1:
+            table = [max(0, 255 - round(gain * (255 - tone))) for tone in range(256)]
+            mapped(picture.reshape(len(picture), -1), table)
     return picture if len(planes) == 3 else picture[..., 0]
 
 
@@ -83,7 +93,9 @@ def _tint(rgb: Floats, light: Floats, weights: Floats) -> Floats:
     for is_last in (False, False, True):
         red, blue, lighter = measures - paper
         darkness = (-lighter / (paper[2] + 1)).clip(0, 1)
-        apart = np.sqrt(red**2 + blue**2 + red * blue) / (TINT + SHADOW_TINT * darkness)
+        apart = np.sqrt(red**2 + blue**2 + red * blue)
+        least = np.clip(TINT_TO_SPREAD * np.median(apart[is_light]), *TINT)
+        apart /= least + SHADOW_TINT * darkness
         if not is_last:
             paper = filled(measures, weights * (apart < 1) / np.float32(DRIFT**2), 0)
     return (2 * apart - 2).clip(0, 1).astype(np.float32)

@@ -1,6 +1,7 @@
 """The marks that the likelier colours would take away. Losing a true mark costs more than leaving
 a speck, so the doubtful ones are put back, and the rest are counted."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -78,16 +79,25 @@ def weigh_marks(
 
 
 def put_back(losses: Sequence[Losses], before: Bits, image: Bits, chances: Chances) -> float:
-    """Restore the spared marks with their rims, and give the errors that this is expected to add."""
+    """Restore the spared marks with their rims. Gives the errors that this is expected to add."""
     spared = np.concatenate([np.empty(0, np.intp), *(found.spared for found in losses)])
-    y, x = np.divmod(spared[:, None], image.shape[1])
-    y = (y + np.arange(9) // 3 - 1).clip(0, len(image) - 1)
-    x = (x + np.arange(9) % 3 - 1).clip(0, image.shape[1] - 1)
-    is_rim = (before[y, x] != image[y, x]) & (before[y, x] == before[y[:, 4:5], x[:, 4:5]])
-    is_rim &= abs(chances.plane[y, x] - 0.5) < 0.5
-    y, x = np.divmod(np.unique((y * image.shape[1] + x)[is_rim]), image.shape[1])
-    image[y, x] = before[y, x]
-    return float(abs(2 * chances.plane[y, x] - 1).sum(dtype=np.float64))
+    colours, columns, width, added = (
+        before.take(spared),
+        spared % image.shape[1],
+        image.shape[1],
+        0.0,
+    )
+    for down, across in itertools.product((-width, 0, width), (-1, 0, 1)):
+        places = spared + down + across
+        is_lost = (image.take(places, mode="clip") != colours) & (
+            columns != {-1: 0, 1: width - 1}.get(across, -1)
+        )
+        places = places[is_lost & (places >= 0) & (places < image.size)]
+        lead = abs(2 * chances.plane.take(places) - 1)
+        is_rim = (before.take(places) != image.take(places)) & (lead < 1)
+        image.put(places[is_rim], before.take(places[is_rim]))
+        added += float(lead[is_rim].sum(dtype=np.float64))
+    return added
 
 
 def summed(losses: Sequence[Losses], doubts: Sequence[Doubt]) -> tuple[float, tuple[Removal, ...]]:

@@ -32,6 +32,7 @@ class Driver:
         self.options, self.seed = options, root_seed(options.seed)
         self.control = Control(options.threads, options.timeout, progress)
         self.observed: Bits | None = None
+        self._vary_draws: Variation | None = None
         self._facts = Statistics(width=shape[1], height=shape[0], seed=self.seed)
         self._sampler: Draws[Any] | ForwardSampler | None = None
 
@@ -40,10 +41,15 @@ class Driver:
         self._facts = replace(self._facts, **facts)
 
     def start(
-        self, model: Model, observed: Bits | None = None, vary: Variation | None = None
+        self,
+        model: Model,
+        observed: Bits | None = None,
+        vary: Variation | None = None,
+        vary_draws: Variation | None = None,
     ) -> None:
-        """Forward chains start from `observed`, and changes are counted from it."""
-        self.observed = observed
+        """Forward chains start from `observed`, and changes are counted from it. With `vary`, each
+        draw has a model of its own. With `vary_draws`, only those that `draws` gives have."""
+        self.observed, self._vary_draws = observed, vary_draws
         self.note(beta=model.beta, boundary=model.boundary, field_rounding=model.rounding)
         with self.explaining_budget():
             sampler = self._sampler = self._sampler_for(model, vary)
@@ -87,6 +93,8 @@ class Driver:
         """Batches of shape (n, height, width), with True for black."""
         assert self._sampler
         with self.explaining_budget():
+            if self._vary_draws and isinstance(self._sampler, ExactSampler):
+                self._sampler = self._sampler_for(self._sampler.model, self._vary_draws)
             for batch in self._sampler.draws(count):
                 if self._facts.changed is None and self.observed is not None:
                     self.note(changed=count_true(batch[0] != self.observed))

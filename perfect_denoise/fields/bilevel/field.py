@@ -4,11 +4,10 @@ A first pass settles most squares of the page, and the pixels are read only in t
 """
 
 import math
-from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Bits, Bytes, count_true
+from ...core.arrays import Bits, Bytes, count_true, is_mostly_black
 from ...core.control import Control
 from ...imageops.blocks import count_by_block, enlarged, fill_blocks, share_nearby, sum_nearby
 from ...networks.bilevel_network import SQUARE, Layout, Reading
@@ -26,57 +25,50 @@ LEAST_GROUND, MOST_LOCAL_SHARE = 0.2, 0.25
 # this share of those with ink.
 DOCUMENT_SQUARES, SURELY_DOCUMENT, DOCUMENT_SHARE = 10, 3, 0.2
 
-# Where there may be specks: "documents" spares a mask's small objects.
-Specks = Literal["never", "documents", "always"]
 
-
-class BilevelField(NamedTuple):
-    levels: Bytes
-    # The colour that was read as ink, True for black.
-    colour: bool
-    may_have_dirt: bool
+def holds_writing(page: Bits, rates: FlipRates, control: Control) -> bool:
+    """Or drawing, and not only objects or dirt."""
+    colour = not is_mostly_black(page)
+    reading = Reading(page, colour, control)
+    flipped = np.ones(reading.shape, np.bool_)
+    layout = reading.layout(rates if colour else rates.inverted(), flipped, may_have_dirt=True)
+    writing = count_true(layout.verdicts[..., IS_DOCUMENT] > SURELY_DOCUMENT)
+    inked = count_true(layout.verdicts[..., HAS_INK] > 0)
+    return writing >= max(DOCUMENT_SQUARES, DOCUMENT_SHARE * inked)
 
 
 def read_bilevel(
     page: Bits,
-    specks: Specks,
     strength: float,
     control: Control,
     rates: FlipRates = NO_FLIPS,
     area: Bits | None = None,
-) -> BilevelField:
-    """`area` marks the blocks that have flips, if not all do."""
+    *,
+    may_have_dirt: bool = True,
+) -> Bytes:
+    """The levels of the field. `area` marks the blocks that have flips, if not all do."""
     black = count_true(page) / page.size
     colour, levels = black <= 0.5, page.view(np.uint8) * np.uint8(TOP_LEVEL)
     reading = Reading(page, colour, control)
-    everywhere = np.ones(reading.shape, np.bool_)
-    flipped = everywhere & any(rates) if area is None else _by_square(area, reading)
+    flipped = np.full(reading.shape, any(rates)) if area is None else _by_square(area, reading)
     rates = rates if colour else rates.inverted()
-    layout = reading.layout(rates, flipped, may_have_dirt=specks != "never")
-    if specks == "documents" and not _is_document(layout):
-        specks, layout = "never", reading.layout(rates, flipped, may_have_dirt=False)
-    asked = flipped | (reading.has_ink & (specks != "never"))
+    layout = reading.layout(rates, flipped, may_have_dirt=may_have_dirt)
+    asked = flipped | (reading.has_ink & may_have_dirt)
     _write(levels, reading, layout, asked, colour, rates, strength)
 
     # Specks only add ink, so those of the other colour need a reading of their own.
-    if specks != "never" and not any(rates) and min(black, 1 - black) > LEAST_GROUND:
+    if may_have_dirt and not any(rates) and min(black, 1 - black) > LEAST_GROUND:
         is_scarce = share_nearby(count_by_block(page, not colour), page.shape) < MOST_LOCAL_SHARE
         near = _by_square(sum_nearby(is_scarce.astype(np.int32), 5) > 0, reading)
         reading, others = Reading(page, not colour, control), levels.copy()
         layout = reading.layout(rates, flipped, may_have_dirt=True)
         _write(others, reading, layout, near & reading.has_ink, not colour, rates, strength)
         np.copyto(levels, others, where=page != colour)
-    return BilevelField(levels, colour, specks != "never")
+    return levels
 
 
 def _by_square(by_block: Bits, reading: Reading) -> Bits:
     return enlarged(by_block, 2)[: reading.shape[0], : reading.shape[1]]
-
-
-def _is_document(layout: Layout) -> bool:
-    writing = count_true(layout.verdicts[..., IS_DOCUMENT] > SURELY_DOCUMENT)
-    inked = count_true(layout.verdicts[..., HAS_INK] > 0)
-    return writing >= max(DOCUMENT_SQUARES, DOCUMENT_SHARE * inked)
 
 
 def _write(

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...core.arrays import Bits, count_true, is_mostly_black
-from ...imageops.blocks import BLOCK, lone_pixels, sum_nearby, to_pixels
+from ...core.arrays import Bits, Places, count_true, is_mostly_black
+from ...imageops.blocks import BLOCK, sum_nearby, to_pixels
 from ...imageops.windows import box_sum, excerpt, extent_of, scaled, without_margin
 from .flip_rates import EXCERPT_PIXELS, FlipRates, estimate_rates
 
@@ -12,6 +12,8 @@ LEAST_LOCAL_RATE, FEWEST_BLOCKS = 0.004, 16
 # The variance of the blocks' flips, over what chance alone gives. Dirt is patchier, and a screen of
 # dots more even.
 LEAST_DISPERSION, MOST_DISPERSION = 0.3, 2
+# The least flips leave lone pixels in more than these shares of all blocks, or of those with ink.
+LONE_IN_ALL, LONE_IN_INKED = 0.1, 0.3
 
 
 def are_independent(ink: Bits, rates: FlipRates, known: Bits | None = None) -> bool:
@@ -32,9 +34,18 @@ def are_independent(ink: Bits, rates: FlipRates, known: Bits | None = None) -> b
     return not is_dirt and accompanied >= 0.8 * expected - 3 * expected**0.5
 
 
-def flipped_area(ink: Bits, known: Bits | None) -> tuple[Bits, FlipRates] | None:
+def has_few_lone_pixels(lone: Places, surrounded: Places) -> bool:
+    """Too few, by block, for flips of the paper or of the ink that are worth measuring."""
+    most = min(LONE_IN_ALL * lone.size, LONE_IN_INKED * count_true(surrounded < BLOCK**2 - BLOCK))
+    return count_true(lone) < most
+
+
+def flipped_area(
+    ink: Bits, known: Bits | None, lone: Places, surrounded: Places
+) -> tuple[Bits, FlipRates] | None:
     """If a part of the page has flips, and the rest far fewer: its blocks, and the rates there."""
-    lone, surrounded = lone_pixels(ink, known)
+    if count_true(lone > 1) < FEWEST_BLOCKS:
+        return None
     local = sum_nearby(lone, 3) / np.maximum(sum_nearby(surrounded, 3), 1)
     inner = _inside((local > LEAST_LOCAL_RATE / 2) & (lone > 0))
     if count_true(inner) < FEWEST_BLOCKS:

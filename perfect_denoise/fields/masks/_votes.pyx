@@ -1,7 +1,7 @@
 """The passes over a block of labels. Places and offsets index the flattened block, which has a rim
 of a label that is no label."""
 
-from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
+from libc.stdint cimport int16_t, int32_t, uint8_t, uint16_t, uint32_t
 
 import numpy as np
 
@@ -39,12 +39,10 @@ def tally(const Label[::1] block, const int32_t[::1] places, const int32_t[::1] 
 
 def gather(
     const Label[::1] block, const int32_t[::1] places, const int32_t[:, ::1] views,
-    const int32_t[::1] first, const int32_t[::1] second,
+    const int32_t[::1] first, const int32_t[::1] second, uint8_t[:, :] rows,
 ):
-    """A row for each place: 0 where a neighbour has its first label, 2 for its second, and 1 for
-    any other. The places take the views in turn. Spare rows follow, for a reader that overshoots."""
-    result = np.zeros((places.shape[0] + 1, views.shape[1]), np.uint8)
-    cdef uint8_t[:, ::1] rows = result
+    """Fill each place's row: 0 where a neighbour has its first label, 2 for its second, and 1 for any
+    other. The places take the views in turn."""
     cdef const int32_t *offsets
     cdef const Label *middle
     cdef uint8_t *row
@@ -56,7 +54,27 @@ def gather(
             a, b = first[i], second[i]
             for j in range(count):
                 row[j] = 1 + (middle[offsets[j]] == b) - (middle[offsets[j]] == a)
-    return result
+
+
+def gather_beliefs(
+    const int16_t[::1] votes, const int32_t[::1] places, const int32_t[:, ::1] views,
+    const int16_t[::1] spins, const int16_t[::1] weights, const uint8_t[::1] table,
+    uint8_t[:, :] rows,
+):
+    """Fill each place's row with the table's entries for its neighbours' votes, less its own part in
+    those. The middle of the table is for no votes."""
+    cdef const int32_t *offsets
+    cdef const int16_t *middle
+    cdef const uint8_t *entries = &table[table.shape[0] // 2]
+    cdef uint8_t *row
+    cdef Py_ssize_t i, j, count = views.shape[1]
+    cdef int spin
+    with nogil:
+        for i in range(places.shape[0]):
+            offsets, middle, row = &views[i % views.shape[0], 0], &votes[places[i]], &rows[i, 0]
+            spin = spins[places[i]]
+            for j in range(count):
+                row[j] = entries[middle[offsets[j]] - spin * weights[j]]
 
 
 def uncoupled(

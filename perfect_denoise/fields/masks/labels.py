@@ -16,19 +16,20 @@ from ...core.seeds import Randomness, Stream
 from ...core.stack import RELATED, affinity
 from ...core.volume import VolumeModel
 from ...imageops.windows import scattered
-from ...networks.perceptron import InputOffset, Perceptron
+from ...networks.perceptron import Perceptron
 from ..levels import FIELD, MEAN_SPIN, STEPS_A_UNIT, TOP_LEVEL, levels_for
-from ._votes import gather, tally, uncoupled
+from ._votes import tally, uncoupled
 from .blocks import Blocks, Box
 from .confusion import NEVER, Confusion, confusion_of
+from .neighbours import Block, Neighbours
 
 # With four neighbours, and with six.
 BETA_FLAT, BETA_DEEP = 0.4, 0.25
 STUDIED_BLOCKS, LAYERS, LEARNING_RATE = 6, (48, 16), 0.008
 EXAMPLES_A_VOXEL, FEWEST_EXAMPLES, MOST_EXAMPLES, ROWS_AT_ONCE = 30, 300_000, 2_400_000, 40_000
-# A voxel is surely right if no more of its ring differ from it than flips explain, within so many
-# deviations. Examples are drawn mostly from the others, and this share from anywhere.
-DEVIATIONS, ANYWHERE = 0.7, 0.15
+# A voxel is surely right if no more of its ring differ from it than flips explain, within the first
+# number of deviations. Examples are drawn from past the second, but for this share.
+RIGHT, BUSY, ANYWHERE = 0.3, 1.7, 0.2
 # Past these log-odds a voxel is fixed.
 SURE = 6
 
@@ -37,6 +38,8 @@ class LabelFit(NamedTuple):
     model: VolumeModel
     # None if there are no flips.
     rate: float | None
+    # The levels with no coupling.
+    odds: Bytes
 
 
 def fit_labels(
@@ -50,11 +53,12 @@ def fit_labels(
     """`numbers` has three axes, and holds labels from 0. With two labels, any `evidence` scales
     each voxel's own log-odds."""
     related = affinity(numbers)
-    blocks = Blocks(numbers, labels, related)
+    neighbours = Neighbours(numbers, labels, related)
+    blocks = neighbours.blocks
     studied = np.concatenate([blocks.padded(box) for box in _studied(blocks, numbers)])
     places = (np.arange(0, len(studied), blocks.size, np.int32)[:, None] + blocks.places).ravel()
-    votes = tally(studied, places, blocks.ring, labels)
-    confusion = confusion_of(studied[places], votes[0], votes[2], len(blocks.ring), labels)
+    votes = tally(studied, places, neighbours.ring, labels)
+    confusion = confusion_of(studied[places], votes[0], votes[2], len(neighbours.ring), labels)
     beta = BETA_FLAT if related < RELATED else BETA_DEEP
     between = 0 if related < RELATED else round(beta * min(related, 1), 3)
     rivals = None if labels <= 2 else numbers[..., None].repeat(2, 3)
@@ -62,10 +66,10 @@ def fit_labels(
         numbers, TOP_LEVEL * (labels == 2), dtype=np.uint8, order="C", casting="unsafe"
     )
     if confusion is None:
-        return LabelFit(VolumeModel(beta, between, levels, FIELD, rivals), None)
+        return LabelFit(VolumeModel(beta, between, levels, FIELD, rivals), None, levels)
 
-    judge = _Judge(blocks, confusion, seed, control)
-    judge.learn(studied, places, votes)
+    judge = _Judge(neighbours, confusion, seed, control)
+    judge.learn(neighbours.read(studied), places, votes)
     del studied, places, votes
 
     def fill(box: Box) -> None:
@@ -80,10 +84,12 @@ def fit_labels(
     control.map(fill, blocks.boxes)
     pairs = np.empty((0, 0, 0, 2), np.uint8) if rivals is None else rivals
     chances = np.array([0, *(1 + MEAN_SPIN[1:-1]) / 2, 1], np.float32)
-    levels = control.call(
+    field = control.call(
         lambda: uncoupled(levels, pairs, chances, STEPS_A_UNIT * beta, STEPS_A_UNIT * between)
     )
-    return LabelFit(VolumeModel(beta, between, levels, FIELD, rivals), round(confusion.rate, 5))
+    return LabelFit(
+        VolumeModel(beta, between, field, FIELD, rivals), round(confusion.rate, 5), levels
+    )
 
 
 def _studied(blocks: Blocks, numbers: Values) -> list[Box]:
@@ -103,24 +109,22 @@ def _studied(blocks: Blocks, numbers: Values) -> list[Box]:
 
 
 class _Judge:
-    def __init__(self, blocks: Blocks, confusion: Confusion, seed: int, control: Control) -> None:
-        self._blocks, self._confusion, self._is_binary = blocks, confusion, blocks.rim == 2
-        inputs = [InputOffset(0, 0, column, 1, 1.6) for column in range(blocks.views.shape[1])]
+    def __init__(
+        self, neighbours: Neighbours, confusion: Confusion, seed: int, control: Control
+    ) -> None:
+        self._neighbours, self._blocks, self._confusion = neighbours, neighbours.blocks, confusion
+        self._is_binary, self._beliefs = self._blocks.rim == 2, neighbours.beliefs(confusion.rate)
+        inputs = neighbours.inputs
         self._network = Perceptron(
             inputs, LAYERS, seed, control.without_progress(), symmetric=False
         )
         self._randomness, self._control = Randomness(seed, Stream.PRACTICE), control
-        ring, rates = len(blocks.ring), confusion.rates
-        # By label: with this many of its ring alike, a voxel is surely right.
-        self._flat = ring - np.floor(
-            ring * rates + DEVIATIONS * np.sqrt(ring * rates * (1 - rates))
-        ).astype(np.uint8)
 
-    def learn(self, block: Values, places: Places, votes: Places) -> None:
+    def learn(self, block: Block, places: Places, votes: Places) -> None:
         """Nothing about a voxel's own label may enter into its choice as an example, but whether it
         is one of its two."""
         first, second = self._rivals(votes[0], votes[1])
-        seen, is_busy = block[places], votes[2] < self._flat[votes[0]]
+        seen, is_busy = block.labels[places], votes[2] < self._flat(BUSY)[votes[0]]
         is_usable = ((seen == first) | (seen == second)) & (second != self._blocks.rim)
         busy, usable = (
             np.flatnonzero(where).astype(np.int32) for where in (is_usable & is_busy, is_usable)
@@ -144,17 +148,19 @@ class _Judge:
                     for pool, share in pools
                 ]
             )
-            rows = gather(block, places[chosen], self._blocks.views, first[chosen], second[chosen])
+            rows = self._neighbours.rows(
+                block, places[chosen], first[chosen], second[chosen], self._beliefs
+            )
             truth = (seen[chosen] == second[chosen]).view(np.uint8)
 
             def examples(
                 randomness: Randomness, count: int, truth: Bytes = truth
             ) -> tuple[Places, Bytes]:
                 picked = randomness.below(len(truth), count)
-                return (picked * self._blocks.views.shape[1]).astype(np.int32), truth[picked]
+                return (picked * len(self._neighbours.inputs)).astype(np.int32), truth[picked]
 
             self._network.train(
-                rows[None],
+                rows,
                 examples,
                 ROWS_AT_ONCE,
                 rates=(rates[done], rates[done + 1]),
@@ -167,13 +173,13 @@ class _Judge:
     ) -> tuple[Values, Places, Places, Floats]:
         """The voxels of a block that may be wrong, their two labels, and the log-odds of the second."""
         blocks, confusion = self._blocks, self._confusion
-        block = blocks.padded(box)
-        own = block[blocks.places]
+        neighbours, labels = self._neighbours, blocks.padded(box)
+        own = blocks.inner(labels)
         where = np.flatnonzero(
-            (blocks.alike(block) < self._flat[own]) & (confusion.arrives[own] > NEVER)
+            (neighbours.alike(labels) < self._flat(RIGHT)[own]) & (confusion.arrives[own] > NEVER)
         )
         places, seen = blocks.places[where], own[where].astype(np.int32)
-        commonest, next_commonest, _, alike = tally(block, places, blocks.ring, blocks.rim)
+        commonest, next_commonest, _, alike = tally(labels, places, neighbours.ring, blocks.rim)
         # Its own label is one of the two, unless that has next to no support and two others have.
         is_third = (
             (seen != commonest)
@@ -200,12 +206,19 @@ class _Judge:
         odds[second == blocks.rim] = -np.inf
         odds[first == blocks.rim] = np.inf
         asked = np.flatnonzero(np.isfinite(odds))
+        block = neighbours.read(labels)
         for part in np.array_split(asked, len(asked) // ROWS_AT_ONCE + 1):
-            rows = gather(block, places[part], blocks.views[:1], first[part], second[part])
+            rows = neighbours.rows(block, places[part], first[part], second[part], self._beliefs, 1)
             odds[part] += self._network.predict(
-                rows[None], np.arange(len(part), dtype=np.int32) * rows.shape[1]
+                rows, np.arange(len(part), dtype=np.int32) * rows.shape[2]
             )
         return where, first, second, odds
+
+    def _flat(self, deviations: float) -> Values:
+        """By label: the fewest of a voxel's ring that are alike, if only flips differ."""
+        ring, rates = len(self._neighbours.ring), self._confusion.rates
+        spread = np.sqrt(ring * rates * (1 - rates))
+        return ring - np.floor(ring * rates + deviations * spread).astype(np.int8)
 
     def _rivals(self, commonest: Places, other: Places) -> tuple[Places, Places]:
         return (

@@ -62,4 +62,5 @@ def fit_volume_map(chances: Floats, strength: float, seed: int, control: Control
         if (fitted := fit_labels(cut, 2, strength, seed, control, evidence)).rate:
             return fitted
     between = BETA * (affinity(cut) >= RELATED)
-    return LabelFit(VolumeModel(BETA, between, own_levels(chances), FIELD), None)
+    levels = own_levels(chances)
+    return LabelFit(VolumeModel(BETA, between, levels, FIELD), None, levels)

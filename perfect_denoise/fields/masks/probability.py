@@ -33,8 +33,6 @@ from ...networks.perceptron import VIEWS, InputOffset, Perceptron
 from ...networks.training_set import mixed_examples
 from ...sampling.exact import trial_probability
 from ..levels import EVEN, LOG_ODDS, levels_for, model_for, uncoupled
-from .maps import BETA as SMOOTH_BETA
-from .maps import is_noisy, own_levels
 from .practice import Practice
 
 # A map is held as bytes of log-odds, in sixteenths, with 128 for even odds.
@@ -65,8 +63,6 @@ def as_given(chances: Floats, beta: float, strength: float) -> Model:
 def learn_probability(
     chances: Floats, known: Bits | None, strength: float, seed: int, control: Control
 ) -> Model:
-    if not is_noisy(chances):
-        return model_for(SMOOTH_BETA, own_levels(chances))
     steps = np.empty(chances.shape, np.uint8)
     for rows in bands(steps.shape):
         steps[rows] = np.searchsorted(EDGES, chances[rows])
