@@ -278,10 +278,8 @@ def _stack(image: ArrayLike | Fitted, model: str) -> Stack | None:
         if values.ndim < 3 or not values.size:
             return read_labels(values, Encoding(holds_values=True), model)
         # A short last axis holds channels.
-        if values.shape[-1] <= 4 < values.shape[-2] or (values.shape[2:], values.dtype) == (
-            (3,),
-            np.uint8,
-        ):
+        is_rgb = values.shape[2:] == (3,) and values.dtype == np.uint8
+        if is_rgb or values.shape[-1] <= 4 < values.shape[-2]:
             return None
         rows = sampled(values.reshape(-1, values.shape[-1]), 16)
         if model not in ("labels", "probability") and not are_labels(rows, None, True):

@@ -93,7 +93,7 @@ def fit_page(page: Page, driver: Driver) -> tuple[Diagnosis, Fit, Prepared]:
             del measured  # the page at another size is not needed in the search for specks
             fitted = fit_grey(seen, diagnosis, field, *settings)
             tones = tones and tones._replace(
-                in_doubt=fitted.model.levels > levels_for(np.float32(IN_DOUBT))
+                in_doubt=fitted.model.levels > levels_for(np.array(IN_DOUBT, np.float32))
             )
             prepared = prepared._replace(frame=field.frame, tones=tones)
     return diagnosis, fitted, prepared._replace(risks=fitted.risks)

@@ -44,7 +44,7 @@ class Labelled(NamedTuple):
         return len(self.values) <= 2
 
     def is_black(self, numbers: Values) -> Bits:
-        """With two labels the lower is black, but a map's objects are. With more, what has changed is."""
+        """Black is the lower of two labels, or a map's objects, or of many labels what changed."""
         return (
             numbers == int(self.stack.is_probability) if self.is_binary else numbers != self.numbers
         )

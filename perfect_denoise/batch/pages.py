@@ -240,8 +240,9 @@ class _PageJob:
         work, format, stamp = self.work, self.work.formats[role], ""
         if format not in SEALED_FORMATS:
             made = work.input_sha256, recipe_of(self.settings), facts.seed
-            place = (None, None) if "drop_blank" in self.settings else (work.place, work.pages)
-            origin = Origin(*made, role, *place, raster.digest())
+            origin = Origin(*made, role, work.place, work.pages, raster.digest())
+            if "drop_blank" in self.settings:  # which pages stay is not yet known
+                origin = origin._replace(page=None, pages=None)
             stamp = make_stamp(origin, self.settings, facts)
         return Piece(role, encode(raster, format, stamp))
 

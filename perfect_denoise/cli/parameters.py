@@ -173,8 +173,8 @@ model: Decorator = together(
         CLEANING,
         "--model",
         "MODEL",
-        "auto (the default) chooses for each page; flips, specks, grey, labels and ising (the plain "
-        "model) force one; probability reads a map of P(object).",
+        "auto (the default) chooses for each page; flips, specks, grey, labels and ising (the "
+        "plain model) force one; probability reads a map of P(object).",
     ),
     option(CLEANING, "--protect", "MASK", "Keep the pixels that are black in MASK."),
     option(CLEANING, "--missing", "MASK", "Fill in the pixels that are black in MASK."),

@@ -1,5 +1,7 @@
-"""Where each pixel of a result lies in its input. Points are (x, y), from the top left corner of the
-first pixel. No library's linear algebra is used, since its rounding differs between machines."""
+"""Where each pixel of a result lies in its input. Points are (x, y), from its top left corner.
+
+No library's linear algebra is used, since its rounding differs between machines.
+"""
 
 from typing import NamedTuple, Self
 

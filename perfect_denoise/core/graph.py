@@ -34,7 +34,7 @@ class GraphModel(NamedTuple):
 
 
 def graph_model(matrix: Any, beta: float, field: Values) -> GraphModel:
-    """`matrix` is an array, or anything with SciPy's `tocoo`. Its diagonal changes no probability."""
+    """`matrix` is an array, or anything with SciPy's `tocoo`. Its diagonal has no effect."""
     with naming("couplings"):
         sites, rows, columns, values = _entries(matrix)
     with naming("field"):
@@ -42,16 +42,14 @@ def graph_model(matrix: Any, beta: float, field: Values) -> GraphModel:
             raise UsageError("a field must hold real numbers, and no NaN")
         if field.ndim and field.size != sites:
             raise UsageError(f"it has {field.size:,} values, and the graph has {sites:,} sites")
-    reach = np.bincount(rows, abs(beta * values), sites)
-    if not math.isfinite(most := 4 * reach.max() + 2 * SURE):
+    most = 4 * np.bincount(rows, abs(beta * values), sites).max() + 2 * SURE
+    if not math.isfinite(most):
         raise UsageError("beta times the couplings is too large")
     step = 2.0 ** (math.frexp(most)[1] - 52)
     values = np.rint(beta * values / step) * step
     reach = np.bincount(rows, abs(values), sites).astype(np.float64)
-    pull = (
-        np.rint(np.clip(2.0 * field.ravel().astype(np.float64), -reach - SURE, reach + SURE) / step)
-        * step
-    )
+    pull = np.clip(2.0 * field.ravel().astype(np.float64), -reach - SURE, reach + SURE)
+    pull = np.rint(pull / step) * step
     if len(values) < DENSE * sites**2 and len(values):
         starts = np.searchsorted(rows, np.arange(sites + 1)).astype(np.int64)
         return GraphModel(beta, starts, columns.astype(np.int32), values, pull, reach)

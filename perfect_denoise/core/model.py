@@ -68,7 +68,7 @@ def model_of_field(field: NDArray[Any], beta: float, boundary: Boundary = "free"
 
 def levels_of_field(field: NDArray[Any], pull: float) -> tuple[Bytes, tuple[float, ...], float]:
     """A field with too many values is rounded to the finest power of two that leaves few enough.
-    `pull` is the neighbours' greatest. Gives the levels, their values, and the greatest rounding."""
+    `pull` is the neighbours' greatest. Gives the levels, their values, and the worst rounding."""
     check_shape(field.shape)
     if field.dtype.kind not in "uif" or np.isnan(field).any():
         raise UsageError("a field must hold real numbers, and no NaN")

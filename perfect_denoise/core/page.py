@@ -108,9 +108,13 @@ def read_labels(values: Values, encoding: Encoding, model: str) -> Stack | None:
     if model == "labels":
         if values.ndim != 2 or not encoding.holds_values or values.dtype.kind not in "buif":
             raise UsageError("labels need one channel, in a lossless format and with no palette")
-    elif model != "auto" or values.ndim != 2 or not values.size or not encoding.holds_values or values.dtype.kind not in "uif" or _labels(values, encoding) or not has_many_labels(values, encoding.nodata, encoding.is_scientific):
+        return Stack(values, nodata=encoding.nodata)
+    if model != "auto" or values.ndim != 2 or not values.size:
         return None
-    return Stack(values, nodata=encoding.nodata)
+    if not encoding.holds_values or values.dtype.kind not in "uif" or _labels(values, encoding):
+        return None
+    has_many = has_many_labels(values, encoding.nodata, encoding.is_scientific)
+    return Stack(values, nodata=encoding.nodata) if has_many else None
 
 
 def _labels(values: Values, encoding: Encoding) -> Labels | None:

@@ -10,7 +10,7 @@ from .arrays import Bytes, Values
 
 
 class VolumeModel(NamedTuple):
-    """Voxel i has the field h_i = field[levels[i]] toward its second label, which may be infinite."""
+    """Voxel i has h_i = field[levels[i]] toward its second label. It may be infinite."""
 
     # Within a slice, and between slices.
     beta: float

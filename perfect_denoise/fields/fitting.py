@@ -225,17 +225,12 @@ def _flips(
     has_dirt = _may_have_dirt(page, diagnosis, options, control)
     # A mask's shapes are unlike print, and simple enough to learn from the mask itself.
     if page.is_mask and not (has_dirt or options.states_noise) and area is None:
-        model, rate, odds = fit_labels(ink.view(np.uint8)[None], 2, options.strength, seed, control)
+        labels = ink.view(np.uint8)[None]
+        flat, rate, odds = fit_labels(labels, 2, options.strength, seed, control)
         if rate:
+            model = model_for(flat.beta, flat.levels[0])
             vary = partial(with_moved_outlines, odds[0])
-            return Fit(
-                "flips",
-                model_for(model.beta, model.levels[0]),
-                page.ink,
-                diagnosis.phi,
-                rates,
-                vary_draws=vary,
-            )
+            return Fit("flips", model, page.ink, diagnosis.phi, rates, vary_draws=vary)
     levels = read_bilevel(ink, options.strength, control, rates, area, may_have_dirt=has_dirt)
     model, weights = model_for(BILEVEL_BETA, levels), (shipped("bilevel").name,)
     return Fit("flips", model, page.ink, diagnosis.phi, rates, weights=weights, risks=Risks(ink))

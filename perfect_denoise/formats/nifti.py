@@ -1,4 +1,4 @@
-"""NIfTI, through nibabel. A slice has the file's first two axes, and its header comes back whole."""
+"""NIfTI, through nibabel. A slice has the file's first two axes, and the header is kept whole."""
 
 import gzip
 import io

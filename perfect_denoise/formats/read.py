@@ -35,7 +35,8 @@ class _ImageFile(Document):
         super().__init__(selection)
         self._source, self._count = source, 0
         with reading():
-            for width, height, _, shape, axes, self.nifti in self._headers():
+            for width, height, _, shape, axes, nifti in self._headers():
+                self.nifti = nifti
                 self.array_shape = None if selection.page else shape
                 self.axes = axes if self.axes or not self._count else None
                 self._count += 1

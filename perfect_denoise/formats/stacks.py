@@ -44,7 +44,8 @@ def judged(document: Document, model: str, may_be_volume: bool) -> Verdict:
 
 
 def _judged(document: Document, axes: Axes, model: str, may_be_volume: bool) -> Verdict:
-    slices, distinct, pictures = [], set[float](), Verdict(are_pictures=axes.is_declared)
+    slices: list[Values] = []
+    distinct, pictures = set[float](), Verdict(are_pictures=axes.is_declared)
     for page in document.pages():
         values, metadata = page.decode(), page.metadata
         if values.ndim != 2 or not metadata.holds_values:

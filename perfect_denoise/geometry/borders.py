@@ -133,7 +133,7 @@ def _holes(marks: Components) -> Bits:
     is_disc = (size > HOLE_SIZES[0] * short) & (size < HOLE_SIZES[1] * short)
     is_disc &= abs(marks.height - marks.width) < 0.25 * size
     is_disc &= abs(marks.area / (np.pi / 4 * size**2) - 1) < 0.12
-    discs = np.array([n for n in np.flatnonzero(is_disc) if _is_alone(marks, n)], np.intp)
+    discs = np.array([n for n in np.flatnonzero(is_disc).tolist() if _is_alone(marks, n)], np.intp)
     is_hole, size = np.zeros(len(size), np.bool_), size[discs]
     places = marks.row[discs], marks.column[discs]
     for axis, extent in enumerate(marks.ink.shape):

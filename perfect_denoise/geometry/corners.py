@@ -24,7 +24,7 @@ def corners_of(sheet: Sheet) -> Points | None:
         return None
     inside = pieces.only(np.arange(len(pieces.area)) == pieces.area.argmax())
     outline = _outline(inside)
-    is_shown = ((outline > 0) & (outline < inside.shape[::-1])).all(1)
+    is_shown = np.asarray(((outline > 0) & (outline < inside.shape[::-1])).all(1))
     corners = _largest_within(outline)
     for _ in range(3):
         fitted = _refitted(corners, outline, is_shown)
@@ -99,10 +99,8 @@ def _refitted(corners: Points, outline: Points, is_shown: Bits) -> Points | None
         for _ in range((i - known) % 4):
             way = way[::-1] * (-1, 1)
         lines[i] = outline[_cross(way, outline).argmin()], way
-    (starts, ways), before = (
-        (np.array(part) for part in zip(*map(lines.get, range(4)))),
-        [3, 0, 1, 2],
-    )
+    starts, ways = (np.array([lines[i][part] for i in range(4)]) for part in (0, 1))
+    before = [3, 0, 1, 2]
     if (sines := _cross(ways[before], ways)).min() < 0.3:
         return None
     return starts - ways * (_cross(ways[before], starts - starts[before]) / sines)[:, None]

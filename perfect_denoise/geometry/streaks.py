@@ -1,7 +1,7 @@
 """Finds the streaks that dust in a feeder draws down a 1-bit page.
 
-A streak keeps to the same columns from the top of the image to the bottom. So may a rule or a margin
-line, but those run between the words, and a streak runs through them.
+A streak keeps to the same columns from the top of the image to the bottom. So may a rule or a
+margin line, but those run between the words, and a streak runs through them.
 """
 
 import numpy as np

@@ -4,8 +4,6 @@ from libc.math cimport floor
 from libc.stdint cimport int32_t, uint8_t
 from libc.string cimport memchr
 
-import numpy as np
-
 cdef enum:
     PHASES = 64
 
@@ -63,7 +61,7 @@ def cubic(
 
 
 cdef inline int inked(const uint8_t[:, ::1] ink, Py_ssize_t y, Py_ssize_t x) noexcept nogil:
-    return ink[y, x] if <size_t> y < <size_t> ink.shape[0] and <size_t> x < <size_t> ink.shape[1] else 0
+    return ink[y, x] if 0 <= y < ink.shape[0] and 0 <= x < ink.shape[1] else 0
 
 
 cdef inline void mark(uint8_t[:, ::1] result, double x, double y) noexcept nogil:

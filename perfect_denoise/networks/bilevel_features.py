@@ -77,7 +77,7 @@ class Marks:
         return summary
 
     def quads(self, slots: Places) -> Bytes:
-        """By slot, 2x2 pixels and channel. `slots` numbers the squares wanted, and has -1 elsewhere."""
+        """By slot, 2x2 pixels and channel. `slots` numbers the wanted squares; others are -1."""
         return _marks.describe(self._runs, self._marks, slots, int(slots.max()) + 1, 2 * ONE)
 
 

@@ -38,15 +38,13 @@ class Reading:
         def read(tile: Tile) -> tuple[Tile, Tile, Marks]:
             rows, columns = (slice(max(0, p.start - MARGIN), p.stop + MARGIN) for p in tile)
             part = page[scaled((rows, columns), SQUARE)]
-            marks, inner = (
-                Marks(part if colour else ~part),
-                moved(tile, -rows.start, -columns.start),
-            )
+            marks = Marks(part if colour else ~part)
+            inner = moved(tile, -rows.start, -columns.start)
             self._squares[tile] = marks.squares()[inner]
             return tile, inner, marks
 
         self._tiles = self._control.map(read, tiles(self.shape, TILE_SQUARES))
-        self.has_ink: Bits = self._squares.view(np.uint64)[..., :4].any(2)
+        self.has_ink: Bits = np.asarray(self._squares.view(np.uint64)[..., :4].any(2))
 
     def layout(self, rates: tuple[float, float], flipped: Bits, *, may_have_dirt: bool) -> Layout:
         """`rates` are those at which paper turned to ink and ink to paper, in these squares."""

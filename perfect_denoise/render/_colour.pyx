@@ -55,7 +55,9 @@ def divide(
                     tones[2] = tones[0] + 1.772 * blue
                     tones[0] += 1.402 * red
                 for channel in range(count):
-                    upper = gains[channel, above, left] * (1 - far) + gains[channel, above, right] * far
-                    lower = gains[channel, below, left] * (1 - far) + gains[channel, below, right] * far
+                    upper = gains[channel, above, left] * (1 - far)
+                    upper += gains[channel, above, right] * far
+                    lower = gains[channel, below, left] * (1 - far)
+                    lower += gains[channel, below, right] * far
                     upper = tones[channel] * (upper + low * (lower - upper)) + 0.5
                     picture[y, x, channel] = <uint8_t> min(max(upper, 0), 255)

@@ -49,7 +49,9 @@ def doubtful_losses(
                     continue
                 for x in range(BLOCK * block, min(BLOCK * (block + 1), width)):
                     colour, is_beside = before[y, x], False
-                    if colour == after[y, x] or (chance[y, x] if colour else 1 - chance[y, x]) < least:
+                    if colour == after[y, x]:
+                        continue
+                    if (chance[y, x] if colour else 1 - chance[y, x]) < least:
                         continue
                     for i in range(max(y - 1, 0), min(y + 2, height)):
                         for j in range(max(x - 1, 0), min(x + 2, width)):

@@ -53,7 +53,7 @@ def with_tones(tones: Tones, ink: Bits, control: Control) -> Bytes:
     shown |= is_paper
     del is_paper
     picture = np.full((*ink.shape, len(planes)), 255, np.uint8)
-    gains = np.ascontiguousarray(np.float32(255 / WHITE) / np.maximum(paper, 24))
+    gains = np.ascontiguousarray(255 / WHITE / np.maximum(paper, 24), np.float32)
 
     def fill(rows: slice) -> None:
         divide(planes, gains, side, shown.view(np.uint8), picture, rows.start, rows.stop)

@@ -1,5 +1,5 @@
-"""A picture in three layers, as ITU-T T.44 has it: a mask at full size, the colour of the ink that it
-paints, and the ground that it leaves. Both colours are small and smooth, and so take little room."""
+"""A picture in three layers, as in ITU-T T.44: a mask at full size, the colour of the ink that it
+paints, and the ground that it leaves. Both colours are small and smooth, and take little room."""
 
 from typing import NamedTuple
 

@@ -47,10 +47,10 @@ def weigh_marks(
             return []
         rows, columns = (slice(max(0, part.start - 1), part.stop + 1) for part in blocks)
         tile = scaled((rows, columns), BLOCK)
-        as_bytes = (
+        is_open, old, new = (
             p.view(np.uint8) for p in (chances.is_open[rows, columns], before[tile], image[tile])
         )
-        planes = doubtful_losses(chances.plane[tile], *as_bytes, LEAST_CHANCE)
+        planes = doubtful_losses(chances.plane[tile], is_open, old, new, LEAST_CHANCE)
         return [
             weighed(Components(plane), bool(colour), tile, scaled(blocks, BLOCK))
             for colour, plane in enumerate(planes)
@@ -59,9 +59,8 @@ def weigh_marks(
 
     def weighed(marks: Components, colour: bool, tile: Tile, own: Tile) -> Losses:
         y, x = np.divmod(marks.places, marks.ink.shape[1])
-        y, x, row, column = (
-            place + part.start for place, part in zip((y, x, marks.row, marks.column), 2 * tile)
-        )
+        top, left = (part.start for part in tile)
+        y, x, row, column = y + top, x + left, marks.row + top, marks.column + left
         black = marks.mean(chances.plane[y, x])
         chance = (black if colour else 1 - black) * (marks.area > 1)
         for middle, part in zip((row, column), own, strict=True):
@@ -81,12 +80,8 @@ def weigh_marks(
 def put_back(losses: Sequence[Losses], before: Bits, image: Bits, chances: Chances) -> float:
     """Restore the spared marks with their rims. Gives the errors that this is expected to add."""
     spared = np.concatenate([np.empty(0, np.intp), *(found.spared for found in losses)])
-    colours, columns, width, added = (
-        before.take(spared),
-        spared % image.shape[1],
-        image.shape[1],
-        0.0,
-    )
+    width, added = image.shape[1], 0.0
+    colours, columns = before.take(spared), spared % width
     for down, across in itertools.product((-width, 0, width), (-1, 0, 1)):
         places = spared + down + across
         is_lost = (image.take(places, mode="clip") != colours) & (

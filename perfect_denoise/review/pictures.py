@@ -35,8 +35,8 @@ def pictures_of(page: Page, result: Result) -> Pictures:
     across, down = page.dpi or (1, 1)
     sides = width / across, height / down  # a fax's pixels are not square
     wide, high = (max(1, round(LONG_SIDE * side / max(sides))) for side in sides)
-    planes = page.pixels if page.kind == "colour" else [lightness(page.pixels)]
-    before = _whole(planes, "YCbCr", (wide, high))
+    tones = page.pixels if page.kind == "colour" else [lightness(page.pixels)]
+    before = _whole(tones, "YCbCr", (wide, high))
     after = _whole(np.atleast_3d(result.picture).transpose(2, 0, 1), "RGB", (wide, high))
     close_ups = tuple(_close_up(mark, page, result.image) for mark in result.removals)
     return Pictures(width, height, before, after, close_ups)

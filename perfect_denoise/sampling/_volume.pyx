@@ -102,7 +102,9 @@ cdef class VolumeChains(Coupling):
                 threshold = threshold_for(
                     &BRACKETS, coarse_of(random, site), bounds[0], bounds[1], key, time, site
                 )
-                self.state[site] = FREE + BOTTOM * (bounds[0] > threshold) + TOP * (bounds[1] > threshold)
+                self.state[site] = (
+                    FREE + BOTTOM * (bounds[0] > threshold) + TOP * (bounds[1] > threshold)
+                )
                 undecided += self.state[site] == FREE + TOP
                 if sums:
                     sums[site] += <float> (1 / (1 + exp(-bounds[0])))
@@ -113,7 +115,9 @@ cdef class VolumeChains(Coupling):
         cdef Py_ssize_t site
         cdef int64_t time, undecided = 0
         for site in range(128):
-            starts[site] = (TOP + BOTTOM) * (self.odds[site] > 0) if isinf(self.odds[site]) else FREE + TOP
+            starts[site] = FREE + TOP
+            if isinf(self.odds[site]):
+                starts[site] = (TOP + BOTTOM) * (self.odds[site] > 0)
         with nogil:
             for site in range(self.size):
                 self.state[site] = starts[self.levels[site]]

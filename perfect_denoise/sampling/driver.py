@@ -56,7 +56,7 @@ class Driver:
         self.note(method=sampler.method, kernel=sampler.kernel, exact=sampler.exact)
 
     def start_other(self, kind: Callable[..., Sampler], model: Any, number: int = 0) -> Sampler:
-        """A sampler of a graph or a volume. Each `number` has its own seed, and all share a record."""
+        """A sampler of a graph or a volume. Each `number` has a seed, and all one record."""
         seed = derive_seed(self.seed, Stream.PARAMETERS, number) if number else self.seed
         sampler = kind(model, self.control, seed, self.options.max_sweeps)
         if isinstance(self._sampler, Draws):

@@ -44,14 +44,14 @@ class VolumeSampler(Draws[VolumeChains]):
     def chances(self, count: int) -> Floats:
         """Estimate each voxel's chance of its second label without bias, from `count` draws."""
         total = np.zeros(self.model.levels.size, np.float32)
+
+        def add(number: int, chains: Any) -> None:
+            key = derive_seed(self.seed, Stream.CONTINUATION, number)
+            chains.add_chances(key, CONTINUED_SWEEPS, total)
+
         for number in range(count):
             self.control.progress("drawing", number, count)
-            key = derive_seed(self.seed, Stream.CONTINUATION, number)
-            self._draw(
-                number,
-                1,
-                lambda _, chains, key=key: chains.add_chances(key, CONTINUED_SWEEPS, total),
-            )  # type: ignore[misc]
+            self._draw(number, 1, add)
         is_second, levels = np.array(self.model.field) == math.inf, self.model.levels.reshape(-1)
         for part in bands((len(total), 1)):
             total[part] /= count * CONTINUED_SWEEPS

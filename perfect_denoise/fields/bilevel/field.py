@@ -10,7 +10,8 @@ import numpy as np
 from ...core.arrays import Bits, Bytes, count_true, is_mostly_black
 from ...core.control import Control
 from ...imageops.blocks import count_by_block, enlarged, fill_blocks, share_nearby, sum_nearby
-from ...networks.bilevel_network import SQUARE, Layout, Reading
+from ...networks._marks import SQUARE
+from ...networks.bilevel_network import Layout, Reading
 from ...networks.bilevel_unet import HAS_ERRORS, HAS_INK, HAS_PAPER, IS_DOCUMENT
 from ...networks.weights import STEP
 from ..levels import BEYOND_DOUBT, TOP_LEVEL, levels_for

@@ -37,7 +37,7 @@ def are_independent(ink: Bits, rates: FlipRates, known: Bits | None = None) -> b
 def has_few_lone_pixels(lone: Places, surrounded: Places) -> bool:
     """Too few, by block, for flips of the paper or of the ink that are worth measuring."""
     most = min(LONE_IN_ALL * lone.size, LONE_IN_INKED * count_true(surrounded < BLOCK**2 - BLOCK))
-    return count_true(lone) < most
+    return int(np.count_nonzero(lone)) < most
 
 
 def flipped_area(

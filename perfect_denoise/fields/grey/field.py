@@ -89,7 +89,7 @@ def read_grey(
     if frame:
         inside = ~beyond(shape, frame.scaled(survey.scale))
         for plane in (levels, observed, *([] if area is None else [area])):
-            plane *= inside
+            np.multiply(plane, inside, out=plane)
     places = [
         Doubt(marks, int(row * factor), int(column * factor)) for marks, row, column in doubts
     ]

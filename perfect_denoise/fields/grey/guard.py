@@ -42,7 +42,7 @@ CHANCE_STRONG, CHANCE_FAINT = 0.5, 0.1
 
 
 def guard(grey: Bytes, odds: Bytes, checked: Bits, control: Control) -> tuple[list[Doubt], Bytes]:
-    """Mend `odds` within the `checked` squares. Give the doubts, and each square's greatest depth."""
+    """Mend `odds` within the `checked` squares. Give the doubts, and each square's depth."""
     depth = np.empty(np.multiply(checked.shape, BLOCKS), np.uint8)
     pieces = list(tiles(checked.shape, 1 << 14))
     control.map(lambda tile: depth.__setitem__(scaled(tile, BLOCKS), _depth(grey, tile)), pieces)

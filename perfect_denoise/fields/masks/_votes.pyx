@@ -41,8 +41,8 @@ def gather(
     const Label[::1] block, const int32_t[::1] places, const int32_t[:, ::1] views,
     const int32_t[::1] first, const int32_t[::1] second, uint8_t[:, :] rows,
 ):
-    """Fill each place's row: 0 where a neighbour has its first label, 2 for its second, and 1 for any
-    other. The places take the views in turn."""
+    """Fill each place's row: 0 where a neighbour has its first label, 2 for its second, and 1 for
+    any other. The places take the views in turn."""
     cdef const int32_t *offsets
     cdef const Label *middle
     cdef uint8_t *row
@@ -61,8 +61,8 @@ def gather_beliefs(
     const int16_t[::1] spins, const int16_t[::1] weights, const uint8_t[::1] table,
     uint8_t[:, :] rows,
 ):
-    """Fill each place's row with the table's entries for its neighbours' votes, less its own part in
-    those. The middle of the table is for no votes."""
+    """Fill each place's row with the table's entries for its neighbours' votes, less its own part
+    in those. The middle of the table is for no votes."""
     cdef const int32_t *offsets
     cdef const int16_t *middle
     cdef const uint8_t *entries = &table[table.shape[0] // 2]
@@ -101,7 +101,9 @@ def uncoupled(
                         k = z + (side == 0) - (side == 1)
                         j = y + (side == 2) - (side == 3)
                         i = x + (side == 4) - (side == 5)
-                        if not (0 <= k < levels.shape[0] and 0 <= j < levels.shape[1] and 0 <= i < levels.shape[2]):
+                        if not (0 <= k < levels.shape[0] and 0 <= j < levels.shape[1]):
+                            continue
+                        if not 0 <= i < levels.shape[2]:
                             continue
                         if has_rivals:
                             first, second = rivals[z, y, x, 0], rivals[z, y, x, 1]

@@ -56,7 +56,8 @@ def fit_labels(
     neighbours = Neighbours(numbers, labels, related)
     blocks = neighbours.blocks
     studied = np.concatenate([blocks.padded(box) for box in _studied(blocks, numbers)])
-    places = (np.arange(0, len(studied), blocks.size, np.int32)[:, None] + blocks.places).ravel()
+    starts = np.arange(0, len(studied), int(blocks.size), dtype=np.int32)
+    places = (starts[:, None] + blocks.places).ravel()
     votes = tally(studied, places, neighbours.ring, labels)
     confusion = confusion_of(studied[places], votes[0], votes[2], len(neighbours.ring), labels)
     beta = BETA_FLAT if related < RELATED else BETA_DEEP
@@ -171,7 +172,7 @@ class _Judge:
     def of(
         self, box: Box, strength: float, evidence: Floats | None
     ) -> tuple[Values, Places, Places, Floats]:
-        """The voxels of a block that may be wrong, their two labels, and the log-odds of the second."""
+        """A block's doubtful voxels, their two labels, and the log-odds of the second."""
         blocks, confusion = self._blocks, self._confusion
         neighbours, labels = self._neighbours, blocks.padded(box)
         own = blocks.inner(labels)

@@ -118,7 +118,7 @@ class Neighbours:
         beliefs: Bytes,
         views: int | None = None,
     ) -> Bytes:
-        """The inputs of each place, as one plane. The places take the first `views` views in turn."""
+        """Each place's inputs, as one plane. The places take the first `views` views in turn."""
         # The perceptron reads a little past the last.
         rows, near = np.zeros((len(places) + 1, len(self.inputs)), np.uint8), self._near.shape[1]
         gather(block.labels, places, self._near[:views], first, second, rows[:, :near])

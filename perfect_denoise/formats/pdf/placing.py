@@ -106,7 +106,9 @@ def _move_page(pdf: pikepdf.Pdf, page: pikepdf.Page, move: Matrix, box: Rectangl
     for note in as_list(page.obj.get(Name.Annots)):
         if isinstance(note, Dictionary) and len(as_list(note.get(Name.Rect))) == 4:
             _move_annotation(pdf, note, move)
-            if note.get(Name.Subtype) != Name.Popup and _area(Rectangle(note.Rect)):  # type: ignore[arg-type]
+            if note.get(Name.Subtype) != Name.Popup and _area(
+                Rectangle(*map(float, as_list(note.Rect)))
+            ):
                 corners += corners_of_box(note.Rect)
     across, down = zip(*corners, strict=True)
     page.obj.MediaBox = page.obj.CropBox = [min(across), min(down), max(across), max(down)]
@@ -125,7 +127,8 @@ def _move_annotation(pdf: pikepdf.Pdf, note: Any, move: Matrix) -> None:
     if Name.InkList in note:
         note.InkList = [moved(stroke) for stroke in note.InkList]
     # An appearance is fitted to the rectangle, and so needs only to be turned. It may be shared.
-    if is_stream(look := (note.get(Name.AP) or {}).get("/N")):
+    look: Any = (note.get(Name.AP) or {}).get("/N")
+    if is_stream(look):
         turned = pdf.make_stream(b"")
         turned.write(look.read_raw_bytes())
         for key in set(look.keys()) - {"/Length"}:
