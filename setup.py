@@ -48,7 +48,7 @@ setup(
             extension("imageops/_components"),
             extension("networks/_perceptron", "perceptron"),
             extension("imageops/_rows"),
-            extension("networks/_marks"),
+            extension("networks/_cells"),
             extension("networks/_layer", "layer"),
             extension("formats/pdf/_generic_region"),
             extension("networks/_features", "tones"),

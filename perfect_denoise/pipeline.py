@@ -37,7 +37,7 @@ from .render.blank import is_blank
 from .render.colour import Tones, with_tones
 from .render.decision import even_out_weak_changes, likelier_colours
 from .render.enlarging import enlarged_result
-from .render.removals import put_back, summed, weigh_marks
+from .render.removals import summed, weigh_marks
 from .render.straightening import straightened
 from .sampling.driver import Driver
 
@@ -155,16 +155,15 @@ def _decided(prepared: Prepared) -> Result:
     image, errors = likelier_colours(chances, observed, void, control)
     before = observed if risks.judged is None and risks.is_firm is None else risks.judged
     if before is not None:
-        losses = weigh_marks(before, image, chances, control, spares=risks.may_have_dirt)
-        errors += put_back(losses, before, image, chances)
+        losses = weigh_marks(before, image, chances, control)
     doubtful, likeliest = summed(losses, risks.doubts)
-    # The smallest object of a mask is something, and so are a picture and writing that is in doubt.
+    # The smallest object of a mask is something, and so is a picture.
     has_content = image.any() > image.all() if labels else driver.statistics.halftoned
     driver.note(
         changed=count_true(image != observed),
         expected_errors=round(errors, 1),
         doubtful=doubtful,
-        blank=not (has_content or risks.doubts) and is_blank(image, risks.is_firm),
+        blank=not has_content and is_blank(image, risks.is_firm, risks.doubts),
     )
     scale = driver.statistics.scale or 1
     dpi = dpi and (scale * dpi[0], scale * dpi[1])

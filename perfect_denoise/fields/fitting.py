@@ -8,25 +8,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Bits, count_true
+from ..core.arrays import Bits, Bytes, bands, count_true
 from ..core.control import Control
 from ..core.model import Model
 from ..core.options import Options
 from ..geometry.borders import borders_and_holes
 from ..geometry.sheet import Sheet
 from ..geometry.streaks import streaks
-from ..networks.bilevel_unet import BETA as BILEVEL_BETA
+from ..imageops.blocks import to_pixels
 from ..networks.weights import shipped
 from ..sampling.mixture import Variation
-from .bilevel.field import holds_writing, read_bilevel
-from .bilevel.flip_rates import LEAST_RATE, NO_FLIPS, FlipRates
+from .bilevel.flip_rates import LEAST_RATE, FlipRates
+from .bilevel.flips import learn_flips
+from .bilevel.specks import BETA as SPECK_BETA
+from .bilevel.specks import Belief, Scope, holds_writing, speck_beliefs
 from .diagnosis import Diagnosis
 from .grey.doubts import Doubt
 from .grey.field import BETA as GREY_BETA
 from .grey.field import GreyField
 from .grey.gaussian import BETA as GAUSSIAN_BETA
 from .grey.gaussian import learn_gaussian
-from .levels import EVEN, model_for
+from .levels import EVEN, TOP_LEVEL, model_for, with_levels
 from .masks.labels import fit_labels
 from .masks.maps import BETA as MAP_BETA
 from .masks.maps import is_noisy, own_levels
@@ -43,11 +45,10 @@ GREY_PIXELS_A_THREAD = 16_000_000
 
 
 class Risks(NamedTuple):
-    """What a decision must know of the marks that may be lost."""
+    """What the statistics must know of the marks that may be lost."""
 
-    # The ink that the network for 1-bit pages judged, if it ran, and whether it looked for dirt.
+    # The ink among which to count the marks removed, if it is not all that was observed.
     judged: Bits | None = None
-    may_have_dirt: bool = False
     # A threshold finds thousands of marks in a grey page's grain, so its doubts count instead.
     doubts: Sequence[Doubt] = ()
     # Only of such a page, by square: whether any ink there is dark, or looks like writing.
@@ -109,7 +110,9 @@ def fit_grey(
     )
     if options.model == "specks" or (options.model == "auto" and field.is_specked):
         fewer = control.at_most(1 + field.levels.size // GREY_PIXELS_A_THREAD)
-        fitted = _with_specks(fitted, options, fewer)
+        ink = field.levels > EVEN
+        fitted = replace(fitted, risks=fitted.risks._replace(judged=ink))
+        fitted = _with_specks(fitted, ink, page.is_mask, options, seed, fewer)
     if area is not None:
         protect = area if protect is None else protect | area
     return _finished(fitted, with_filled_gaps(fitted.model, missing), protect, options, control)
@@ -140,8 +143,7 @@ def fit(
         fitted = _plain(page, diagnosis, options, seed, control)
         model = with_empty_gaps(fitted.model, page.masks)
     else:
-        fit_kind = {"clean": _specks, "flips": _flips, "gaussian": _gaussian}[diagnosis.kind]
-        fitted = fit_kind(page, diagnosis, options, seed, control)
+        fitted = _learned(page, diagnosis, options, seed, control)
         model = with_filled_gaps(fitted.model, page.gaps)
     return _finished(fitted, model, page.masks.protect, options, control)
 
@@ -178,62 +180,63 @@ def _plain(
     return Fit("ising", model, page.ink, phi / strength, rates)
 
 
-def _may_have_dirt(
-    page: Observation, diagnosis: Diagnosis, options: Options, control: Control
-) -> bool:
-    """A mask's small objects are meant, unless it is a page of writing."""
-    if options.states_noise or options.model != "auto":
-        return options.model == "specks"
-    return not page.is_mask or holds_writing(page.guessed_ink, diagnosis.rates or NO_FLIPS, control)
-
-
-def _specks(
+def _learned(
     page: Observation, diagnosis: Diagnosis, options: Options, seed: int, control: Control
 ) -> Fit:
-    """A page with no flips. If nothing on it is likelier to be dirt, it is fixed as it is."""
+    """A first model, and then a search for specks in what it takes for ink."""
+    if diagnosis.kind == "clean":
+        first = _unflipped(page, diagnosis, options, control)
+        ink = first.model.levels.view(np.bool_)
+    else:
+        fit_first = {"flips": _flips, "gaussian": _gaussian}[diagnosis.kind]
+        first = fit_first(page, diagnosis, options, seed, control)
+        # Under heavy noise, small errors of the fit would pass for specks.
+        if options.model == "grey" or (options.model == "auto" and diagnosis.kind == "gaussian"):
+            return first
+        ink = first.model.levels > EVEN
+    if options.states_noise or options.model == "flips" or first.vary_draws:
+        return first
+    return _with_specks(first, ink, page.is_mask, options, seed, control)
+
+
+def _unflipped(page: Observation, diagnosis: Diagnosis, options: Options, control: Control) -> Fit:
+    """The page fixed as it is, less what a scanner adds round it."""
     ink, added, sheet = page.guessed_ink, 0, None
-    unchanged = plain_model(ink, CLEAN_BETA, (-math.inf, math.inf))
-    clean = Fit("clean", unchanged, page.ink, rates=diagnosis.rates)
-    if not _may_have_dirt(page, diagnosis, options, control):
-        return clean
-    if options.model == "auto":
+    if options.model == "auto" and not options.states_noise:
         edges, sheet = control.call(partial(borders_and_holes, ink))
         for found in (edges, streaks(ink)):
             if found is not None:
                 ink, added = ink > found, added + count_true(found)
-    levels = read_bilevel(ink, options.strength, control)
-    rejected = count_true((levels > EVEN) != ink)
-    if not (rejected or added or options.model == "specks"):
-        return clean
-    return Fit(
-        "specks",
-        model_for(BILEVEL_BETA, levels),
-        page.ink,
-        speck_cover=round(rejected / ink.size, 6),
-        border_cover=round(added / ink.size, 6),
-        weights=(shipped("bilevel").name,),
-        risks=Risks(ink, True),
-        sheet=sheet,
-    )
+        # The edge of a mask is meant, unless it is a page of writing.
+        if added and page.is_mask and not holds_writing(ink, control):
+            ink, added, sheet = page.guessed_ink, 0, None
+    model = plain_model(ink, CLEAN_BETA, (-math.inf, math.inf))
+    if not added:
+        return Fit("clean", model, page.ink, rates=diagnosis.rates)
+    cover = round(added / ink.size, 6)
+    return Fit("specks", model, page.ink, border_cover=cover, risks=Risks(ink), sheet=sheet)
 
 
 def _flips(
     page: Observation, diagnosis: Diagnosis, options: Options, seed: int, control: Control
 ) -> Fit:
-    rates, ink, area = diagnosis.rates, page.guessed_ink, diagnosis.area
+    rates = diagnosis.rates
     assert rates is not None
-    has_dirt = _may_have_dirt(page, diagnosis, options, control)
-    # A mask's shapes are unlike print, and simple enough to learn from the mask itself.
-    if page.is_mask and not (has_dirt or options.states_noise) and area is None:
-        labels = ink.view(np.uint8)[None]
-        flat, rate, odds = fit_labels(labels, 2, options.strength, seed, control)
-        if rate:
+    ink, known = page.guessed_ink, page.masks.known
+    # A mask's shapes are learned as a volume's are, which also says how far its outlines may be off.
+    if page.is_mask and not options.states_noise and diagnosis.area is None:
+        flat, rate, odds = fit_labels(ink.view(np.uint8)[None], 2, options.strength, seed, control)
+        if rate and not holds_writing(odds[0] > EVEN, control):
             model = model_for(flat.beta, flat.levels[0])
             vary = partial(with_moved_outlines, odds[0])
             return Fit("flips", model, page.ink, diagnosis.phi, rates, vary_draws=vary)
-    levels = read_bilevel(ink, options.strength, control, rates, area, may_have_dirt=has_dirt)
-    model, weights = model_for(BILEVEL_BETA, levels), (shipped("bilevel").name,)
-    return Fit("flips", model, page.ink, diagnosis.phi, rates, weights=weights, risks=Risks(ink))
+    if diagnosis.area is not None:
+        area = to_pixels(diagnosis.area, (slice(0, ink.shape[0]), slice(0, ink.shape[1])))
+        known = area if known is None else area & known
+    model = learn_flips(ink, rates, known, options.strength, seed, control)
+    if diagnosis.area is not None:
+        np.copyto(model.levels, ink * np.uint8(TOP_LEVEL), where=~area)
+    return Fit("flips", model, page.ink, diagnosis.phi, rates)
 
 
 def _gaussian(
@@ -241,26 +244,41 @@ def _gaussian(
 ) -> Fit:
     assert diagnosis.background
     levels, noise = learn_gaussian(page.grey, diagnosis.background, options.strength, seed, control)
-    fitted = Fit("grey", model_for(GAUSSIAN_BETA, levels), page.ink, grey_noise=noise)
-    # Under heavy noise, small errors of the fit would pass for specks.
-    return _with_specks(fitted, options, control) if options.model == "specks" else fitted
+    return Fit("grey", model_for(GAUSSIAN_BETA, levels), page.ink, grey_noise=noise)
 
 
-def _with_specks(fitted: Fit, options: Options, control: Control) -> Fit:
-    """Doubt the specks in what a grey page's field takes for ink. If there are none, it stands."""
-    levels = fitted.model.levels
-    ink = levels > EVEN
-    doubted = read_bilevel(ink, options.strength, control)
-    rejected = count_true((doubted > EVEN) != ink)
-    if not rejected and options.model != "specks":
+def _with_specks(
+    fitted: Fit, ink: Bits, is_mask: bool, options: Options, seed: int, control: Control
+) -> Fit:
+    """Doubt the specks in what the fit so far takes for ink. If there are none, it stands."""
+    is_clean, forced = fitted.name in ("clean", "specks"), options.model == "specks"
+    beta = SPECK_BETA if is_clean else fitted.model.beta
+    # The field allows for the coupling's pull, so under a weaker one it allows for less.
+    pull = beta if options.beta is None else min(beta, options.beta)
+    scope: Scope = "always" if forced else "documents" if is_mask else "pages"
+    beliefs = speck_beliefs(ink, pull, options.strength, scope=scope, seed=seed, control=control)
+    if not beliefs:
         return fitted
-    # Each pixel gets the weaker of the two beliefs in its colour.
-    np.minimum(levels, doubted, out=levels, where=ink)
-    np.maximum(levels, doubted, out=levels, where=~ink)
+    levels = with_levels(fitted.model).levels
+    for belief in beliefs:
+        _weaken(levels, belief, ink)
     return replace(
         fitted,
-        name="grey+specks",
-        speck_cover=round(rejected / ink.size, 6),
-        weights=(*fitted.weights, shipped("bilevel").name),
-        risks=fitted.risks._replace(judged=ink, may_have_dirt=True),
+        name="specks" if is_clean else f"{fitted.name}+specks",
+        model=model_for(beta, levels),
+        rates=None if is_clean else fitted.rates,
+        speck_cover=round(sum(belief.rejected for belief in beliefs) / ink.size, 6),
+        weights=(*fitted.weights, shipped("specks").name),
     )
+
+
+def _weaken(levels: Bytes, belief: Belief, ink: Bits) -> None:
+    """Give the pixels of one colour the weaker of two beliefs in it."""
+    weaker = np.minimum if belief.colour else np.maximum
+    for rows in bands(ink.shape):
+        in_black = belief.levels[rows] if belief.colour else TOP_LEVEL - belief.levels[rows]
+        # The other colour's pixels get a belief that is never the weaker.
+        other = (ink[rows] != belief.colour).view(np.uint8) * np.uint8(255)
+        weaker(
+            levels[rows], in_black | other if belief.colour else in_black & ~other, out=levels[rows]
+        )

@@ -10,16 +10,20 @@ from .sheet import Sheet
 
 # A smaller image is a piece of a page, or a picture.
 LEAST_SIDE = 600
-# A border comes this near the edge, and is this long.
-GAP, LENGTH = 0.015, 0.12
+# A border comes this near the edge, and is this long. A slim one is so many times its breadth.
+GAP, LENGTH, SLIM = 0.015, 0.12, 10
 # A thin one lies within the first share of the page, where no margin line does, or if it turns a
 # corner within the second.
-RIM, CORNER_RIM = 0.06, 0.1
+RIM, CORNER_RIM = 0.05, 0.1
 # The least share of a component that lies in such bands, and of their outline that is straight.
 IN_BANDS, STRAIGHT = 0.8, 0.6
 # Letters are of about these sizes. A border that takes over this share of the image needs so many
 # of them beside it, or it could be the ground of a mask.
 SMALLEST_LETTER, LARGEST_LETTER, WIDE, FEWEST_LETTERS = 0.006, 0.15, 0.1, 8
+# Letters beyond a band, for each block of its length, that make it a rule.
+LETTERS_BEYOND = 0.03
+# The most of a sheet that is black.
+DARKEST = 0.4
 # A component stays whole if its white writing needs this share of it.
 MOSTLY_WRITTEN = 0.25
 # The diameters of punch holes, how far in they lie, and how many diameters apart.
@@ -43,24 +47,39 @@ def _is_letter(marks: Components) -> Bits:
     return is_sized & (8 * np.minimum(marks.height, marks.width) > longest)
 
 
+def _may_be_border(marks: Components) -> Bits:
+    """At an edge, and either slim or reaching a corner. Anything else there is part of a picture."""
+    (height, width), short = marks.ink.shape, min(marks.ink.shape)
+    gaps = np.minimum([marks.top, marks.left], [height - marks.bottom, width - marks.right]) / short
+    is_slim = np.maximum(marks.height, marks.width) > SLIM * np.minimum(marks.height, marks.width)
+    return np.asarray((gaps.min(0) <= GAP) & (is_slim | (gaps.max(0) <= RIM)))
+
+
 def _borders(marks: Components) -> tuple[Bits, Sheet] | None:
     (height, width), short = marks.ink.shape, min(marks.ink.shape)
-    gap = np.min([marks.top, marks.left, height - marks.bottom, width - marks.right], 0)
     is_long = np.maximum(marks.height, marks.width) > LENGTH * short
     side = 1 << (short // 300).bit_length() - (short >= 1200)
-    has_letters = np.count_nonzero(_is_letter(marks)) >= FEWEST_LETTERS
-    is_border = np.zeros(len(gap), np.bool_)
+    is_letter = _is_letter(marks)
+    has_letters = np.count_nonzero(is_letter) >= FEWEST_LETTERS
+    is_border = np.zeros_like(is_long)
     bands = np.zeros((-(-height // side), -(-width // side)), np.bool_)
-    for number in np.flatnonzero(is_long & (gap <= GAP * short)).tolist():
+    letters = np.zeros_like(bands)
+    letters[marks.row[is_letter] // side, marks.column[is_letter] // side] = True
+    for number in np.flatnonzero(is_long & _may_be_border(marks)).tolist():
         if has_letters or marks.area[number] < WIDE * marks.ink.size:
             own = marks.count_by_block(number, side)
             is_bent = min(marks.height[number], marks.width[number]) > LENGTH * short
-            if (found := _bands_of(own, side, CORNER_RIM if is_bent else RIM)) is not None:
+            # A line with writing beyond it is a rule, unless it turns a corner.
+            found = _bands_of(own, letters & (not is_bent), side, CORNER_RIM if is_bent else RIM)
+            if found is not None:
                 is_border[number] = True
                 bands |= found
     if not is_border.any():
         return None
     border = marks.only(is_border)
+    # What is left would be a picture, or white on black.
+    if marks.area[~is_border].sum() > DARKEST * (border.size - marks.area[is_border].sum()):
+        return None
     written = _written(border, bands, side)
     if np.count_nonzero(written & bands) > MOSTLY_WRITTEN * np.count_nonzero(bands):
         return None
@@ -68,7 +87,7 @@ def _borders(marks: Components) -> tuple[Bits, Sheet] | None:
     return border, Sheet(bands, side)
 
 
-def _bands_of(counts: Counts, side: int, rim: float) -> Bits | None:
+def _bands_of(counts: Counts, letters: Bits, side: int, rim: float) -> Bits | None:
     """The blocks of a component that lie in straight bands along the edges, if nearly all do."""
     short, blocks = min(counts.shape), counts > 0
     length, near = int(LENGTH * short), grown(blocks, 1)
@@ -76,9 +95,10 @@ def _bands_of(counts: Counts, side: int, rim: float) -> Bits | None:
     for turns in range(4):
         view, reach = np.rot90(near, turns), np.arange(np.rot90(near, turns).shape[1])
         is_joined = np.logical_and.accumulate(view | (reach < 2 * GAP * short), 1)
-        np.rot90(bands, turns)[:] |= _long_down(
-            view & (is_joined | (reach < rim * len(reach))), length
-        )
+        band = _long_down(view & (is_joined | (reach < rim * len(reach))), length)
+        beyond = np.logical_or.accumulate(band[:, ::-1], 1)[:, ::-1] & ~view
+        if np.count_nonzero(beyond & np.rot90(letters, turns)) < LETTERS_BEYOND * band.any(1).sum():
+            np.rot90(bands, turns)[:] |= band
     if counts[bands].sum() < IN_BANDS * counts.sum():
         return None
     outline = bands & grown(~bands, 1)

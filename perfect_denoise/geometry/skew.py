@@ -1,6 +1,8 @@
 """The slope of a page's lines: that along which the tops and the feet of its marks line up most
 sharply (Postl, 1986)."""
 
+import math
+
 import numpy as np
 
 from ..core.arrays import Bits, Floats, Values
@@ -15,6 +17,7 @@ SLOPES, FIRST_EDGES, FIRST_LINES = 141, 15_000, 500
 FINE_SLOPES, COLUMNS, MOST_EDGES = 41, 800, 120_000
 # Lines are clear if their slope is this many times as sharp as the median one.
 CLEAR, FEWEST_EDGES = 2.2, 200
+NEARLY = 0.85
 
 
 def slope_of(ink: Bits, matrix: Matrix) -> float | None:
@@ -58,11 +61,9 @@ def _sharpest(points: Points, signs: Floats, columns: Values) -> float | None:
     step = 3 * (slopes[1] - slopes[0]) / (FINE_SLOPES - 1)
     slopes = slopes[best] + step * (np.arange(FINE_SLOPES) - FINE_SLOPES // 2)
     fine = _sharpness(points, signs, slopes)
-    best = int(fine[1:-1].argmax()) + 1
-    before, peak, after = fine[best - 1 : best + 2].tolist()
-    bend = 2 * peak - before - after
-    offset = min(max((after - before) / (2 * bend), -1), 1) if bend > 0 else 0
-    return round(float(slopes[best] + step * offset), 6)
+    # On a warped page several slopes nearly tie, and their middle is steadier than the best.
+    weights = (fine - NEARLY * fine.max()).clip(0) + 1e-9
+    return round(math.fsum(weights * slopes) / math.fsum(weights), 6)
 
 
 def _sharpness(points: Points, signs: Floats, slopes: Values) -> Values:

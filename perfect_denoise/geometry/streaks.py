@@ -34,8 +34,10 @@ def streaks(ink: Bits) -> Bits | None:
             strip = ink[:, left - AROUND : right + AROUND]
             if _cuts_through_writing(strip):
                 is_touched = grown(strip[:, [AROUND - 1, -AROUND]], 1)[:, :1]
-                found = np.zeros_like(ink) if found is None else found
-                found[:, left:right] = ink[:, left:right] & ~is_touched
+                bare = ink[:, left:right] & ~is_touched
+                if bare.mean() > LEAST_COVER / 2:
+                    found = np.zeros_like(ink) if found is None else found
+                    found[:, left:right] = bare
     return found
 
 

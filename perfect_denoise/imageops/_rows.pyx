@@ -19,6 +19,7 @@ cdef enum:
     BUCKET = 12
     PARTNERS = 12
     STEPS = 8
+    MEASURES = 7
 
 cdef double MOST_UNLIKE = 0.45, SLACK = 2.8, ENOUGH = 45, DITHER = 0.03
 # The log-odds for a row, of a place where its mark is under other ink, and where it is absent.
@@ -29,7 +30,7 @@ ctypedef struct Walk:
     int32_t members[STEPS]
     double covered_y[STEPS]
     double covered_x[STEPS]
-    double score, turn
+    double score, error, unlikeness, turn
 
 
 cdef inline double rough_log(double value) noexcept nogil:
@@ -45,11 +46,10 @@ cdef class Rows:
 
     cdef const double[:, ::1] shapes
     cdef const uint8_t[:, ::1] ink
-    cdef int32_t[:, ::1] first_in_bucket, links, covered
+    cdef int32_t[:, ::1] first_in_bucket, links
     cdef int32_t[::1] next_in_bucket
-    cdef int32_t[::1] members
-    cdef double[::1] scores
-    cdef Py_ssize_t covered_count
+    cdef double[:, ::1] measures
+    cdef uint8_t[:, ::1] hidden
 
     def __init__(self, const double[:, ::1] shapes, const uint8_t[:, ::1] ink):
         cdef int mark, i, j, count = shapes.shape[0]
@@ -59,31 +59,36 @@ cdef class Rows:
         size = ink.shape[0] // BUCKET + 1, ink.shape[1] // BUCKET + 1
         self.first_in_bucket = np.full(size, -1, np.int32)
         self.next_in_bucket = np.empty(count, np.int32)
-        self.scores, self.members = np.zeros(count), np.zeros(count, np.int32)
-        self.links, self.covered = np.full((count, 2), -1, np.int32), np.empty((count, 3), np.int32)
+        self.measures, self.links = np.zeros((count, MEASURES)), np.full((count, 2), -1, np.int32)
+        self.hidden = np.zeros((ink.shape[0], ink.shape[1]), np.uint8)
         for mark in range(count):
             i, j = self.bucket(shapes[mark, Y], 0), self.bucket(shapes[mark, X], 1)
             self.next_in_bucket[mark] = self.first_in_bucket[i, j]
             self.first_in_bucket[i, j] = mark
 
     def find(self):
-        """For each component, the log-odds of its likeliest row against chance, or 0. Then the
-        row, column and log-odds of each place where a row's mark should lie under other ink."""
+        """For each component's likeliest row, give the measures and its two neighbours there.
+
+        The measures are the row's log-odds against chance, its marks, its step, the mean error of
+        place, the mean unlikeness, its slant from level or upright, and its turn at each step.
+        They are 0, and the neighbours -1, where there is no row.
+
+        Last comes a plane that is up to 4 where a row's mark should lie under other ink."""
         cdef int32_t near[PARTNERS]
         cdef int mark, i
         with nogil:
             for mark in range(self.shapes.shape[0]):
-                if self.scores[mark] < ENOUGH and not self.is_woven_in(mark):
+                if self.measures[mark, 0] < ENOUGH and not self.is_woven_in(mark):
                     for i in range(self.partners(mark, near)):
                         if self.links[mark, 0] != near[i] != self.links[mark, 1]:
                             self.try_row(mark, near[i])
                         if self.is_woven_in(mark):
                             break
-        return np.asarray(self.scores), np.asarray(self.covered)[:self.covered_count]
+        return np.asarray(self.measures), np.asarray(self.links), np.asarray(self.hidden)
 
     cdef inline bint is_woven_in(self, int mark) noexcept nogil:
         """In a dither no row is surprising, and trying them all would take a long time."""
-        return self.shapes[mark, DENSITY] > DITHER and self.members[mark] > STEPS
+        return self.shapes[mark, DENSITY] > DITHER and self.measures[mark, 1] > STEPS
 
     cdef inline int bucket(self, double position, int axis) noexcept nogil:
         return min(max(<int> position // BUCKET, 0), self.first_in_bucket.shape[axis] - 1)
@@ -166,6 +171,8 @@ cdef class Rows:
             if unlike < MOST_UNLIKE:
                 dy, dx = self.shapes[mark, Y] - y, self.shapes[mark, X] - x
                 now.score += surprise + 1.5 - 0.5 * doubt - 0.6 * squared / doubt - 6 * unlike
+                now.error += sqrt(squared)
+                now.unlikeness += unlike
                 gain = 1 / (1 + 2 / doubt + 0.4 * step + 2 * missed)
                 now.turn += gain * (dy * across - dx * down) / squared_step
                 y, x = y + dy, x + dx
@@ -192,14 +199,17 @@ cdef class Rows:
                 best = now
         return best
 
-    cdef void list_covered(self, const Walk *walk, double score) noexcept nogil:
-        cdef int i
-        cdef int32_t *entry
-        for i in range(min(walk.covered, self.covered.shape[0] - self.covered_count)):
-            entry = &self.covered[self.covered_count, 0]
-            entry[0], entry[1] = <int> (walk.covered_y[i] + 0.5), <int> (walk.covered_x[i] + 0.5)
-            entry[2] = <int> score
-            self.covered_count += 1
+    cdef void mark_hidden(self, const Walk *walk, double area, double score) noexcept nogil:
+        cdef int i, y, x, top, left, reach = <int> sqrt(area / 3) + 1
+        cdef uint8_t level = <uint8_t> min(score / 6, 4)
+        cdef double far
+        for i in range(walk.covered):
+            top, left = <int> walk.covered_y[i] - reach, <int> walk.covered_x[i] - reach
+            for y in range(max(top, 0), min(top + 2 * reach + 2, self.ink.shape[0])):
+                for x in range(max(left, 0), min(left + 2 * reach + 2, self.ink.shape[1])):
+                    far = (y - walk.covered_y[i]) ** 2 + (x - walk.covered_x[i]) ** 2
+                    if 3 * far < area + 3:
+                        self.hidden[y, x] = max(self.hidden[y, x], level)
 
     cdef void try_row(self, int first, int second) noexcept nogil:
         cdef Walk ahead = self.walk(first, second, 0)
@@ -214,8 +224,8 @@ cdef class Rows:
         cdef double score = ahead.score + behind.score - 6 * unlike
         score -= rough_log(1 + 3 * step * step * self.shapes[first, DENSITY])
         if score >= 6:
-            self.list_covered(&ahead, score)
-            self.list_covered(&behind, score)
+            self.mark_hidden(&ahead, self.shapes[first, AREA], score)
+            self.mark_hidden(&behind, self.shapes[first, AREA], score)
         cdef int32_t row[2 * STEPS + 2]
         for i in range(behind.count):
             row[behind.count - 1 - i] = behind.members[i]
@@ -224,7 +234,12 @@ cdef class Rows:
             row[behind.count + 2 + i] = ahead.members[i]
         for i in range(count):
             mark = row[i]
-            if score > self.scores[mark]:
-                self.scores[mark], self.members[mark] = score, count
+            if score > self.measures[mark, 0]:
+                self.measures[mark, 0], self.measures[mark, 1] = score, count
+                self.measures[mark, 2] = step
+                self.measures[mark, 3] = (ahead.error + behind.error) / (count - 2)
+                self.measures[mark, 4] = (ahead.unlikeness + behind.unlikeness + unlike) / count
+                self.measures[mark, 5] = min(down, across) / step
+                self.measures[mark, 6] = fabs(ahead.turn - behind.turn) / 2
                 self.links[mark, 0] = row[i - 1] if i else -1
                 self.links[mark, 1] = row[i + 1] if i + 1 < count else -1

@@ -1,8 +1,11 @@
 """Whether a cleaned page has anything on it. Sizes are shares of its shorter side."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..core.arrays import Bits, is_mostly_black
+from ..fields.grey.doubts import Doubt
 from ..imageops.blocks import by_cell
 from ..imageops.components import Components
 from ..imageops.windows import Tile
@@ -18,10 +21,13 @@ RIM, EDGE = 0.13, 0.025
 SLIVER, SOLID, LEAST_HOLE = 7, 0.7, 0.012
 
 
-def is_blank(image: Bits, is_firm: Bits | None) -> bool:
-    """On a grey page, `is_firm` is a coarse map of where ink is dark, or looks like writing."""
+def is_blank(image: Bits, is_firm: Bits | None, doubts: Sequence[Doubt]) -> bool:
+    """On a grey page, `is_firm` is a coarse map of where ink is dark, or looks like writing.
+    Writing that is in doubt counts."""
     height, width = image.shape
     ink, short = ~image if is_mostly_black(image[::8]) else image, min(height, width)
+    if any(min(y, x, height - y, width - x) > 2 * EDGE * short for _, y, x in doubts):
+        return False
     side = 1 << int(CELL * short).bit_length()
     side //= 1 + (side > 1)
     padded = np.pad(ink, [(0, -height % side), (0, -width % side)]) if side > 1 else ink

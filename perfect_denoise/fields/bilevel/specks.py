@@ -1,0 +1,131 @@
+"""A field for a page with specks: the odds that each inked pixel is content, tilted toward keeping
+small marks."""
+
+import math
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ...core.arrays import Bits, Bytes, bands, count_true, is_mostly_black
+from ...core.control import Control
+from ...imageops.blocks import BLOCK, count_by_block, share_nearby, sum_nearby
+from ...imageops.components import Components
+from ...imageops.repeats import SIDE, Shapes, covered_by, repeated
+from ...imageops.windows import Tile, ink_with_margin, places_of, tiles, with_margin, without_margin
+from ...networks.speck_network import PIXELS_A_THREAD, judge
+from ..levels import BEYOND_DOUBT, EVEN, levels_for, uncoupled
+from .speck_odds import Inked, SpeckOdds
+
+BETA = 0.25
+# The share of the neighbours' pull that is taken out of the field.
+ALREADY_HEARD = 0.65
+# Both networks lean toward content by about these log-odds, as their training sets do.
+LEANING = 1.25
+# Losing a pixel of a stroke costs this many pixels of dirt left, and losing one of a small mark,
+# such as a dot or an accent, this many.
+LOST_STROKE_COST, LOST_MARK_COST = 5, 17
+# A shape is one of the page's glyphs if it is content this often, and in this share of its copies.
+GLYPH_COPIES, GLYPH_SHARE = 4, 0.25
+# The other copies gain these log-odds. So does a place where it fits within a component of up to
+# this area, but less where dirt has under this cover, and so seldom runs into a glyph.
+GLYPH_FAVOUR, LARGEST_HIDING, HIDING_COVER = 3.5, 250, 0.045
+# Ink that is kept only by favour gets this level and no more, so that its doubt still shows.
+BARELY = EVEN + 2
+
+# The commoner colour can have specks only if the other fills this much of the page, and only near
+# where it fills less than this much itself.
+LEAST_GROUND, MOST_LOCAL_SHARE = 0.2, 0.25
+
+# Where specks are looked for: only among writing or drawing; on blank sheets and beside large
+# shapes too; or whatever the picture is.
+Scope = Literal["documents", "pages", "always"]
+
+
+class Belief(NamedTuple):
+    """For each pixel of one colour, True for black, the level of belief that it is that colour."""
+
+    colour: bool
+    levels: Bytes
+    # How many are likelier to be dirt.
+    rejected: int
+
+
+def speck_beliefs(
+    ink: Bits, beta: float, strength: float, *, scope: Scope, seed: int, control: Control
+) -> list[Belief]:
+    """Specks only add ink, so each colour is judged against the other as its paper. A page with no
+    dirt gets no beliefs, unless the scope is "always"."""
+    control = control.at_most(1 + 2 * ink.size // PIXELS_A_THREAD)
+    black = count_true(ink) / ink.size
+    scarcer, beliefs = black <= 0.5, []
+    for colour in (scarcer, not scarcer) if min(black, 1 - black) > LEAST_GROUND else (scarcer,):
+        counts = count_by_block(ink, colour)
+        is_scarce = share_nearby(counts, ink.shape) < MOST_LOCAL_SHARE
+        wanted = (sum_nearby(is_scarce.astype(np.int32), 5) > 0) | (colour == scarcer)
+        judgement = judge(ink, colour, wanted, control)
+        has_large_shapes = 4 * counts[counts == BLOCK**2].sum() > counts.sum()
+        is_page = _is_sheet(ink, colour) or (has_large_shapes and colour == scarcer)
+        if scope == "always" or judgement.is_document or (scope == "pages" and is_page):
+            odds = SpeckOdds(ink, colour, judgement, seed, control)
+            levels = _favoured_levels(ink, colour, odds, strength, control)
+            del odds, judgement
+            rejected = sum(
+                count_true((levels[rows] < EVEN) & (ink[rows] == colour))
+                for rows in bands(ink.shape)
+            )
+            beliefs.append(Belief(colour, levels, rejected))
+    if scope != "always" and not any(belief.rejected for belief in beliefs):
+        return []
+    pull = ALREADY_HEARD * beta
+    return [belief._replace(levels=uncoupled(belief.levels, pull, control)) for belief in beliefs]
+
+
+def holds_writing(ink: Bits, control: Control) -> bool:
+    """Or drawing, and not only objects or dirt."""
+    everywhere = np.ones([-(-side // BLOCK) for side in ink.shape], np.bool_)
+    return judge(ink, not is_mostly_black(ink), everywhere, control).is_document
+
+
+def _is_sheet(ink: Bits, colour: bool) -> bool:
+    """A blank page is known only by being white, and by the size and shape of paper."""
+    short, long = sorted(ink.shape)
+    return colour and short >= 800 and 1.25 < long / short < 1.7
+
+
+def _favoured_levels(
+    ink: Bits, colour: bool, odds: SpeckOdds, strength: float, control: Control
+) -> Bytes:
+    levels = np.zeros(ink.shape, np.uint8)
+    # Under doubtful ink, the area of the smallest glyph that would save it.
+    glyph_needed = np.zeros(ink.shape, np.uint8)
+    shift = np.float32(round(LEANING + 2 * math.log(strength), 4))
+    stroke_favour = np.float32(round(math.log(LOST_STROKE_COST), 4))
+
+    def believe(tile: Tile) -> Shapes:
+        components = Components((ink[tile] == colour).view(np.uint8))
+        inked = Inked.of(tile, components.places, ink.shape[1])
+        found = odds.of(inked, math.log(LOST_MARK_COST / LOST_STROKE_COST))
+        plain, favoured = found.plain - shift, found.favoured - shift + stroke_favour
+        believed = levels_for(np.where(abs(plain) > BEYOND_DOUBT, 4 * plain, plain))
+        np.maximum(believed, np.uint8(BARELY) * (favoured > 0), out=believed)
+        levels.reshape(-1)[inked.places] = believed
+        doubtful = np.flatnonzero((favoured > -GLYPH_FAVOUR) & (plain < 0))
+        area = components.area[components.numbers[doubtful]]
+        hiding = GLYPH_FAVOUR * np.minimum(odds.dirt_cover(inked)[doubtful] / HIDING_COVER, 1)
+        needed = (area <= LARGEST_HIDING) * np.where(favoured[doubtful] > -hiding, 1, area)
+        glyph_needed.reshape(-1)[inked.places[doubtful]] = needed
+        return Shapes.of(components, components.mean(found.plain) > 0)
+
+    def keep_glyphs(tile: Tile) -> None:
+        needed = glyph_needed[tile]
+        if needed.any():
+            # A glyph may have its middle in the next tile.
+            middles = places_of(with_margin(glyph_needed, tile, 2 * SIDE) > 0, SIDE)
+            plane = ink_with_margin(ink, tile, 2 * SIDE, inverted=not colour)
+            found = without_margin(covered_by(glyphs, plane, middles), 2 * SIDE)
+            is_saved = (needed > 0) & (found >= needed)
+            np.maximum(levels[tile], BARELY, out=levels[tile], where=is_saved)
+
+    if glyphs := repeated(control.map(believe, tiles(ink.shape)), GLYPH_COPIES, GLYPH_SHARE):
+        control.map(keep_glyphs, tiles(ink.shape, 1 << 20))
+    return levels

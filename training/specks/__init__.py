@@ -1,0 +1,1 @@
+"""Pages, dirt and the loss for the speck network."""
