@@ -121,3 +121,24 @@ def phone_photograph() -> Scene:
     light = (0.95 - 0.22 * np.hypot(x - 700, y - 200) / 1000)[..., None] * (1, 0.96, 0.88)
     letters = tilted(Image.fromarray((ink | heading) * np.uint8(255)), 0)
     return Scene(photographed(view * light * (1 - 0.55 * shadow)), np.asarray(letters) > 127)
+
+
+def on_a_desk(sheet: Tones, corners: NDArray[np.int_], size: tuple[int, int]) -> NDArray[np.uint8]:
+    """A photograph of this size, in which the sheet's corners lie here: (x, y), clockwise from its
+    top left."""
+    height, width = sheet.shape[:2]
+    own = np.array([(0, 0), (width, 0), (width, height), (0, height)])
+    rows = [
+        row
+        for (x, y), (u, v) in zip(corners, own, strict=True)
+        for row in ([x, y, 1, 0, 0, 0, -u * x, -u * y], [0, 0, 0, x, y, 1, -v * x, -v * y])
+    ]
+    page = Image.fromarray(sheet.clip(0, 255).astype(np.uint8)).convert("RGBA")
+    view = np.linalg.solve(rows, own.ravel()).tolist()
+    seen = np.asarray(
+        page.transform(size, Image.Transform.PERSPECTIVE, view, Image.Resampling.BICUBIC)
+    )
+    y, x = np.indices(size[::-1])
+    wood = (1 + 0.08 * np.sin(y / 3 + 4 * np.sin(x / 90)))[..., None] * (140, 95, 55)
+    light = 1 - 0.35 * (x / size[0])[..., None] ** 2
+    return photographed((wood + seen[..., 3:] / 255 * (seen[..., :3] - wood)) * light)

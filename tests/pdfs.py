@@ -22,6 +22,7 @@ from perfect_denoise.formats.page import Selection
 from perfect_denoise.formats.pdf.document import PdfDocument
 from perfect_denoise.formats.pdf.encoding import embed
 from perfect_denoise.formats.pdf.writer import PdfWriter
+from perfect_denoise.formats.result import Raster
 from perfect_denoise.formats.source import Source
 
 TRUTH = drawings.text(240, 160, 30)
@@ -123,7 +124,9 @@ def rewritten(data, change=lambda values: np.roll(values, 1, 1), **selection):
         for page in document.pages():
             values = page.decode()
             original = values if values.dtype == bool else None
-            reasons.append(writer.add(embed(change(values), None, None, page.strips, original)))
+            reasons.append(
+                writer.add(embed(Raster(change(values), strips=page.strips, original=original)))
+            )
         writer.finish()
     return file.getvalue(), [str(reason[0]) for reason in reasons if reason]
 

@@ -32,7 +32,7 @@ from .levels import EVEN, TOP_LEVEL, model_for, with_levels
 from .masks.labels import fit_labels
 from .masks.maps import BETA as MAP_BETA
 from .masks.maps import is_noisy, own_levels
-from .masks.outlines import with_moved_outlines
+from .masks.outlines import has_broad_shapes, with_moved_outlines
 from .masks.probability import as_given, learn_probability
 from .observation import Observation
 from .pinning import pinned, with_empty_gaps, with_filled_gaps
@@ -223,10 +223,11 @@ def _flips(
     rates = diagnosis.rates
     assert rates is not None
     ink, known = page.guessed_ink, page.masks.known
-    # A mask's shapes are learned as a volume's are, which also says how far its outlines may be off.
+    # A mask is learned as a volume is, which also says how far its outlines may be off.
     if page.is_mask and not options.states_noise and diagnosis.area is None:
         flat, rate, odds = fit_labels(ink.view(np.uint8)[None], 2, options.strength, seed, control)
-        if rate and not holds_writing(odds[0] > EVEN, control):
+        guess = odds[0] > EVEN
+        if rate and (has_broad_shapes(guess) or not holds_writing(guess, control)):
             model = model_for(flat.beta, flat.levels[0])
             vary = partial(with_moved_outlines, odds[0])
             return Fit("flips", model, page.ink, diagnosis.phi, rates, vary_draws=vary)

@@ -35,11 +35,13 @@ def judged(document: Document, model: str, may_be_volume: bool) -> Verdict:
     axes, count = document.axes, len(document.entries)
     if not axes or count < 2 or count != math.prod(axes.shape):
         return Verdict()
-    # A page that cannot be read is reported when its turn comes.
     try:
         with reading():
             return _judged(document, axes, model, may_be_volume)
     except FileError:
+        # Among pages, one that cannot be read is reported when its turn comes.
+        if axes.is_declared:
+            raise
         return Verdict()
 
 

@@ -48,7 +48,7 @@ def _is_letter(marks: Components) -> Bits:
 
 
 def _may_be_border(marks: Components) -> Bits:
-    """At an edge, and either slim or reaching a corner. Anything else there is part of a picture."""
+    """At an edge, and either slim or reaching a corner. Any other is part of a picture."""
     (height, width), short = marks.ink.shape, min(marks.ink.shape)
     gaps = np.minimum([marks.top, marks.left], [height - marks.bottom, width - marks.right]) / short
     is_slim = np.maximum(marks.height, marks.width) > SLIM * np.minimum(marks.height, marks.width)

@@ -67,6 +67,9 @@ def survey(planes: Bytes, scale: Scale, request: Request, noise: float, control:
         content = partial(_content, layout, is_outside, is_surround, shape)
         framing = control.call(partial(framing_of, shape, request, sheet, ink, content))
         del ink, content
+    if sheet and framing.sheet:
+        # The sheet's outline errs outward, which would leave slivers of desk along the new edges.
+        sheet = sheet._replace(surround=grown(sheet.surround, 1))
     pixels = math.prod(framing.frame.shape if framing.frame else shape)
     if scale == "auto":
         scale = _within(max(1, int(zoom)), pixels, MOST_ENLARGED_PIXELS)

@@ -54,4 +54,6 @@ def beyond(shape: tuple[int, ...], frame: Frame) -> Bits:
             (np.maximum(first, cut), last) if slope >= 0 else (first, np.minimum(last, cut))
         )
     across = np.arange(width, dtype=np.float32) + np.float32(0.5)
-    return (across < first[:, None].astype(np.float32)) | (across > last[:, None].astype(np.float32))
+    return (across < first[:, None].astype(np.float32)) | (
+        across > last[:, None].astype(np.float32)
+    )

@@ -117,7 +117,9 @@ class SpeckLearner:
         components = Components(content | dirt)
         planes = _planes(components, dirt > content)
         is_dot_sized = (components.area >= 6) & (components.area <= LARGEST_SPECK)
-        dots = components.paint(is_dot_sized & (planes[LARGE_21][components.row, components.column] > 2))
+        dots = components.paint(
+            is_dot_sized & (planes[LARGE_21][components.row, components.column] > 2)
+        )
         usual = (components.ink > 0) & ((planes[INK_3] < 9) | (planes[LARGE_7] == 0))
         pools = places_of(usual, MARGIN), places_of(dots > 0, MARGIN)
         return self._practice.put(number, np.concatenate([planes, content[None]]), *pools)

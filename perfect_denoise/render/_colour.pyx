@@ -33,10 +33,12 @@ def divide(
     const uint8_t[:, ::1] shown, uint8_t[:, :, ::1] picture, int top, int bottom,
 ):
     """In these rows, multiply the pixels that are shown by gains that are given for the middles of
-    cells. `planes` holds lightness, and blueness and redness if `picture` has three channels."""
+    cells. The last gain multiplies their distance from white. `planes` holds lightness, and
+    blueness and redness if `picture` has three channels."""
     cdef Py_ssize_t y, x, channel, above, below, left, right, count = picture.shape[2]
     cdef float low, far, upper, lower, blue, red
     cdef float tones[3]
+    cdef float own[4]
     with nogil:
         for y in range(top, bottom):
             low = max((y + 0.5) / side - 0.5, 0)
@@ -54,10 +56,12 @@ def divide(
                     tones[1] = tones[0] - 0.344 * blue - 0.714 * red
                     tones[2] = tones[0] + 1.772 * blue
                     tones[0] += 1.402 * red
-                for channel in range(count):
+                for channel in range(count + 1):
                     upper = gains[channel, above, left] * (1 - far)
                     upper += gains[channel, above, right] * far
                     lower = gains[channel, below, left] * (1 - far)
                     lower += gains[channel, below, right] * far
-                    upper = tones[channel] * (upper + low * (lower - upper)) + 0.5
+                    own[channel] = upper + low * (lower - upper)
+                for channel in range(count):
+                    upper = 255.5 - own[count] * (255 - tones[channel] * own[channel])
                     picture[y, x, channel] = <uint8_t> min(max(upper, 0), 255)

@@ -18,7 +18,11 @@ LONG, MUCH_INK = 0.08, 0.015
 # Within this of the edge, slivers are its shadow and solid shapes are holes. Within the second,
 # only marks that come in a row are writing.
 RIM, EDGE = 0.13, 0.025
-SLIVER, SOLID, LEAST_HOLE = 7, 0.7, 0.012
+SLIVER, LEAST_HOLE = 7, 0.012
+# The share of its box that a hole fills. A binder's are often torn, and lie at the very edge.
+SOLID, TORN = 0.7, 0.45
+# Writing in doubt counts if this many marks are expected to be lost.
+LEAST_DOUBT = 0.1
 
 
 def is_blank(image: Bits, is_firm: Bits | None, doubts: Sequence[Doubt]) -> bool:
@@ -26,7 +30,8 @@ def is_blank(image: Bits, is_firm: Bits | None, doubts: Sequence[Doubt]) -> bool
     Writing that is in doubt counts."""
     height, width = image.shape
     ink, short = ~image if is_mostly_black(image[::8]) else image, min(height, width)
-    if any(min(y, x, height - y, width - x) > 2 * EDGE * short for _, y, x in doubts):
+    inner = (n for n, y, x in doubts if min(y, x, height - y, width - x) > 2 * EDGE * short)
+    if sum(inner) >= LEAST_DOUBT:
         return False
     side = 1 << int(CELL * short).bit_length()
     side //= 1 + (side > 1)
@@ -49,8 +54,9 @@ def is_blank(image: Bits, is_firm: Bits | None, doubts: Sequence[Doubt]) -> bool
         if size < LEAST_INK:
             continue
         is_sliver = length[number] > SLIVER * breadth[number] and length[number] > 2 * LEAST_HOLE
-        is_hole = size > LEAST_HOLE and size**2 > SOLID * length[number] * (
-            breadth[number] - side / short
+        filled = size**2 / (length[number] * max(breadth[number] - side / short, 1 / short))
+        is_hole = size > LEAST_HOLE and filled > (
+            SOLID if gap[number] + breadth[number] > EDGE else TORN
         )
         if gap[number] + breadth[number] < RIM and (is_sliver or is_hole):
             continue

@@ -9,13 +9,13 @@ from ..core.arrays import Bits, Bytes, Floats, bands
 from ..core.control import Control
 from ..imageops.blocks import enlarged, grown
 from ..imageops.filling import filled
-from ..imageops.resampling import mapped
 from ._colour import divide, sums_by_cell
 
 # The paper is measured in cells. The longer side has about this many.
 CELLS, LEAST_CELL = 280, 4
-# Tones over this share of the paper's become white, so that its grain does.
-WHITE = 0.95
+# Tones over this share of the paper's become white, so that its grain does. Round pale ink, that
+# may take no more than the second share of the ink's depth.
+WHITE, MOST_CLIPPED = 0.95, 0.2
 # The paper's own hue is that of this share of it, the lightest. It may drift across the page about
 # as fast as between this many cells.
 LIGHTEST, DRIFT = 0.4, 60
@@ -24,8 +24,8 @@ LIGHTEST, DRIFT = 0.4, 60
 TINT_TO_SPREAD, TINT = 5, (0.01, 0.022)
 # Shadows have a hue too, so they must differ by up to this much more as it darkens.
 SHADOW_TINT = 0.09
-# If even this share of the ink is paler than this, all is darkened, by up to this factor.
-DARKEST_SHARE, PALE, MOST_DARKENING = 0.03, 110, 3
+# Ink that takes less than this share of the light is darkened, by up to this factor.
+LEAST_DEPTH, MOST_DARKENING = 0.38, 3
 
 
 class Tones(NamedTuple):
@@ -53,29 +53,46 @@ def with_tones(tones: Tones, ink: Bits, control: Control) -> Bytes:
     shown |= is_paper
     del is_paper
     picture = np.full((*ink.shape, len(planes)), 255, np.uint8)
-    gains = np.ascontiguousarray(255 / WHITE / np.maximum(paper, 24), np.float32)
+    if tones.pictures is not None:
+        is_tinted = is_tinted | grown(
+            sums_by_cell(planes[:0], tones.pictures.view(np.uint8), side)[0] > 0, 1
+        )
+    gains = _gains(
+        np.maximum(paper, 24), sums_by_cell(planes, ink.view(np.uint8), side), side, is_tinted
+    )
 
     def fill(rows: slice) -> None:
         divide(planes, gains, side, shown.view(np.uint8), picture, rows.start, rows.stop)
 
     control.map(fill, bands(ink.shape))
-    if tones.pictures is None and (some := picture[::3, ::3][ink[::3, ::3]].min(1)).size:
-        depth = 256 - int(np.quantile(some, DARKEST_SHARE, method="lower"))
-        if (gain := min((256 - PALE) / depth, MOST_DARKENING)) > 1:
-            table = [max(0, 255 - round(gain * (255 - tone))) for tone in range(256)]
-            mapped(picture.reshape(len(picture), -1), table)
     return picture if len(planes) == 3 else picture[..., 0]
+
+
+def _colours(sums: Floats) -> Floats:
+    """By cell, the mean grey, or red, green and blue."""
+    means = sums[:-1] / np.maximum(sums[-1], 1)
+    if len(means) == 1:
+        return means
+    light, blue, red = means[0], means[1] - 128, means[2] - 128
+    return np.stack([light + 1.402 * red, light - 0.344 * blue - 0.714 * red, light + 1.772 * blue])
+
+
+def _gains(paper: Floats, ink: Floats, side: int, is_tinted: Bits) -> Floats:
+    """By cell: what makes each channel of the paper white, and last how much to darken the ink."""
+    depth = (1 - _colours(ink) / paper).max(0, keepdims=True)
+    depth = filled(depth, ink[-1] / np.float32(4 * side**2), 1).clip(0.01)
+    depth[:, is_tinted] = 1
+    white = np.maximum(1 - MOST_CLIPPED * depth, WHITE)
+    darkening = (LEAST_DEPTH / (depth + white - 1)).clip(1, MOST_DARKENING)
+    return np.ascontiguousarray(np.concatenate([255 / white / paper, darkening]), np.float32)
 
 
 def _paper(sums: Floats, side: int) -> tuple[Floats, Bits]:
     """By cell: the paper's colour, as the light falls there, and whether a tint lies over it."""
-    seen = sums[:-1] / np.maximum(sums[-1], 1)
-    weights = (sums[-1] * np.float32(4 / side**2)).clip(0, 1)
-    if len(seen) == 1 or not weights.any():
-        return filled(seen, weights, 255 * WHITE), np.zeros(weights.shape, np.bool_)
-    light, blue, red = seen[0], seen[1] - 128, seen[2] - 128
-    rgb = np.stack([light + 1.402 * red, light - 0.344 * blue - 0.714 * red, light + 1.772 * blue])
-    tint = _tint(rgb, light, weights)
+    rgb, weights = _colours(sums), (sums[-1] * np.float32(4 / side**2)).clip(0, 1)
+    if len(rgb) == 1 or not weights.any():
+        return filled(rgb, weights, 255 * WHITE), np.zeros(weights.shape, np.bool_)
+    tint = _tint(rgb, sums[0] / np.maximum(sums[-1], 1), weights)
     local = filled(rgb, weights, 0)
     under = filled(rgb, weights * ~grown(tint > 0.5, 1), 255 * WHITE)
     tint = filled(tint[None], weights, 0)[0]

@@ -29,9 +29,7 @@ class Losses(NamedTuple):
     likeliest: list[Removal]
 
 
-def weigh_marks(
-    before: Bits, image: Bits, chances: Chances, control: Control
-) -> list[Losses]:
+def weigh_marks(before: Bits, image: Bits, chances: Chances, control: Control) -> list[Losses]:
     """A mark is two or more joined pixels that changed, of either colour. Those beside a kept pixel
     of their old colour are left out: there an edge has only moved."""
 

@@ -45,7 +45,7 @@ class VolumeSampler(Draws[VolumeChains]):
         """Estimate each voxel's chance of its second label without bias, from `count` draws."""
         total = np.zeros(self.model.levels.size, np.float32)
 
-        def add(number: int, chains: Any) -> None:
+        def add(number: int, chains: VolumeChains) -> None:
             key = derive_seed(self.seed, Stream.CONTINUATION, number)
             chains.add_chances(key, CONTINUED_SWEEPS, total)
 

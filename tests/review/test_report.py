@@ -14,12 +14,13 @@ from PIL import Image
 from perfect_denoise.batch.records import Record
 from perfect_denoise.cli import reviewing
 from perfect_denoise.cli.redo import Redo
+from perfect_denoise.core.chances import Chances
 from perfect_denoise.core.control import Control
 from perfect_denoise.core.options import Options
 from perfect_denoise.core.page import read_page
 from perfect_denoise.core.result import Removal, Result
 from perfect_denoise.core.statistics import Statistics
-from perfect_denoise.render.removals import removals
+from perfect_denoise.render.removals import summed, weigh_marks
 from perfect_denoise.review.entries import Cleaned, Note, Review
 from perfect_denoise.review.pictures import pictures_of
 from perfect_denoise.review.report import html_of, review_in
@@ -38,14 +39,15 @@ def test_doubtful_adds_up_the_chances_of_whole_marks(inverted):
         square = slice(row, row + side), slice(column, column + side)
         observed[square], chance[square] = True, black
     chance = 1 - chance if inverted else chance
-    total, likeliest = removals(observed ^ inverted, chance > 0.5, chance, [], Control(1))
+    losses = weigh_marks(observed ^ inverted, chance > 0.5, Chances.of(chance), Control(1))
+    total, likeliest = summed(losses, [])
     assert total == pytest.approx(0.65)
     assert [mark[1:] for mark in likeliest] == [(350, 450), (2, 2)]
 
 
 def pictures_for(pixels, image, *marks):
     facts = Statistics(width=image.shape[1], height=len(image), seed=0)
-    return pictures_of(read_page(pixels), Result(image, image, image, facts, marks))
+    return pictures_of(read_page(pixels), Result(image, image.view, image.view, facts, marks))
 
 
 def shown(url):

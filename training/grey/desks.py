@@ -12,8 +12,12 @@ def desk(chance: Chance, shape: Shape, zoom: float = 1, paper: Plane | None = No
     """Three planes of colour. `zoom` is 1 for a thumbnail, and more for a closer look. Given a
     `paper`, the desk is of nearly its colour."""
     if paper is not None:
-        shade = chance.weighted({_plain: 1, _stone: 1, _cloth: 4})(chance, shape, zoom)
-        return paper * chance.between(0.88, 1.06) * shade.clip(0.5, 1.2).astype(np.float32)
+        shade = chance.weighted({_plain: 1, _stone: 1, _cloth: 2, crumpled: 5})(chance, shape, zoom)
+        return (
+            paper
+            * chance.pick([1, chance.between(0.88, 1.06)])
+            * shade.clip(0.5, 1.2).astype(np.float32)
+        )
     kind = chance.weighted({_plain: 3, _wood: 3, _stone: 2, _cloth: 2, _weave: 1})
     dark = colour(chance.between(0, 1), chance.between(0, 0.3), chance.scale(0.02, 0.3))
     pale = colour(chance.between(0, 1), chance.between(0, 0.12), chance.between(0.6, 1))
@@ -81,6 +85,24 @@ def _cloth(chance: Chance, shape: Shape, zoom: float) -> Plane:
         blur(np.asarray(height), zoom * chance.scale(0.6, 3)), axis=chance.whole(0, 1)
     )
     return 1 + chance.scale(0.02, 0.16) * slope
+
+
+def crumpled(chance: Chance, shape: Shape, zoom: float = 1) -> Plane:
+    """Flat facets between short, sharp creases. Parts may be smooth."""
+    shade, depth = np.ones(shape, np.float32), chance.scale(0.015, 0.12)
+    bend = zoom * chance.between(0, 2) * chance.noise(shape, 20 * zoom)
+    for _ in range(int(chance.scale(10, 70))):
+        reach = int(zoom * chance.scale(20, 110))
+        y, x = (chance.whole(0, side - 1) for side in shape)
+        box = np.s_[max(0, y - reach) : y + reach, max(0, x - reach) : x + reach]
+        along, across = _axes(shade[box].shape, chance.between(0, 7))
+        middle = min(y, reach), min(x, reach)
+        along, across = along - along[middle], across - across[middle] + bend[box]
+        step = (across / (zoom * chance.scale(0.5, 3))).clip(-chance.between(0, 1), 1)
+        fading = np.exp(-abs(across) / (reach * chance.scale(0.03, 0.5)))
+        taper = (1 - (along**2 + across**2) / reach**2).clip(0)
+        shade[box] += chance.normal(depth) * step * fading * taper
+    return shade
 
 
 def _weave(chance: Chance, shape: Shape, zoom: float) -> Plane:

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from ..artwork import sketch
-from ..bilevel.halftones import dot_screen
+from ..specks.halftones import dot_screen
 from ..chance import Chance, Plane, blur
 from .sheet import colour
 from .writing import Shape, written

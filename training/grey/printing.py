@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ..bilevel.dirt import draw_dirt
+from ..specks.dirt import draw_dirt
 from ..chance import Chance, Plane, blur
 from ..words import Writer
 from .sheet import Sheet, colour, grown, highlighter, lightness, shape_of

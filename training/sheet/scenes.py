@@ -11,7 +11,7 @@ from perfect_denoise.networks.grey_unet import THUMBNAIL
 
 from ..chance import Chance, Plane, blur
 from ..grey import ageing, camera, panels, stationery
-from ..grey.desks import desk
+from ..grey.desks import crumpled, desk
 from ..grey.pages import any_kind, any_shape, perhaps
 from ..grey.photographs import continuous_tone
 from ..grey.sheet import Sheet, any_colour, colour, shape_of
@@ -118,6 +118,10 @@ def _page(chance: Chance, shape: Shape, prints: Sequence[Print]) -> Plane:
             block = (block / (ground + 0.01)).clip(0, 1) if chance.of(0.85) else block
             y, x = top + row * height, left + column * width
             page.tones[:, y : y + height, x : x + width] *= block
+    if chance.of(0.3):
+        page.tones[:, int(shape[0] * chance.between(0.3, 0.8)) :] = paper
+    if chance.of(0.1):
+        page.tones *= crumpled(chance, shape)
     if chance.of(0.25):
         tall, wide = [max(shape), chance.scale(15, 130)][:: chance.pick([1, -1, -1])]
         box = page.somewhere(tall, wide, 0.5)
@@ -151,7 +155,7 @@ def _laid(sheet: Sheet, prints: Sequence[Print], *, is_scanned: bool) -> Plane:
             np.arange(own[1], dtype=np.float32) - own[1] * chance.pick([0.5, 0.5, 0.05, 0.95])
         )
         page *= 1 - chance.between(0.2, 0.8) / (1 + gutter / chance.scale(1, 12))
-    is_alike = chance.of(0.1 if is_scanned else 0.4)
+    is_alike = chance.of(0.1 if is_scanned else 0.5)
     paper = np.quantile(page[:, ::6, ::6], 0.8, (1, 2), keepdims=True).astype(np.float32)
     sheet.tones = desk(chance, shape, paper=paper if is_alike else None)
     if not is_scanned and chance.of(0.2):
@@ -180,7 +184,7 @@ def _laid(sheet: Sheet, prints: Sequence[Print], *, is_scanned: bool) -> Plane:
             chance.pick([page.mean((1, 2), keepdims=True), any_colour(chance, 0.1)]) * leaves,
         )
     fall = np.roll(
-        blur(cover, chance.scale(0.5, 4)), (chance.whole(-3, 3), chance.whole(-3, 3)), (0, 1)
+        blur(cover, chance.scale(0.5, 4)), chance.rng.normal(0, 1.5, 2).round().astype(int), (0, 1)
     )
     # The sheet casts a shadow only where it lifts.
     fall *= (0.7 + chance.between(0, 0.5) * sheet.noise(50)).clip(0.1, 1)

@@ -63,5 +63,5 @@ def any_dirt(scans: Sequence[Path], chance: Chance) -> Plane:
 
 
 def course(scans: Sequence[Path]) -> Course:
-    sources = {partial(any_page, scans): 1, partial(any_dirt, scans): 1}
-    return Course(sources, 10, _loss, rate=0.004, pool=2500, most_to_median=2.5)
+    pages, dirt = partial(any_page, scans), partial(any_dirt, scans)
+    return Course({pages: 1, dirt: 1}, 10, _loss, rate=0.004, pool=2500, most_to_median=2.5)

@@ -20,6 +20,8 @@ from .labels import LabelFit, fit_labels
 # And it crosses one half: this share of the pixels have a speck of up to this area.
 QUIET_SHARE, SIDE, QUIET_RANGE = 0.25, 8, 0.06
 SPECKS_A_PIXEL, LARGEST_SPECK = 1e-3, 30
+# But only just. If this share of the specks' pixels are this far past it, they are small objects.
+SURE_SHARE, SURE = 0.2, 0.4
 # The coupling of a map that is taken as it is, and the least log-odds that it cannot overrule.
 BETA, LEAST_ODDS = 0.1, 0.75
 # The chances at which one level gives way to the next.
@@ -32,12 +34,15 @@ def is_noisy(chances: Floats) -> bool:
     if not cells.size:
         return False
     ranges = by_cell(cells, SIDE, np.maximum) - by_cell(cells, SIDE, np.minimum)
-    specks = sum(
-        np.count_nonzero(Components(cut).area <= LARGEST_SPECK) for cut in (part > 0.5, part <= 0.5)
-    )
-    return bool(
-        np.quantile(ranges, QUIET_SHARE) > QUIET_RANGE and specks > SPECKS_A_PIXEL * part.size
-    )
+    if np.quantile(ranges, QUIET_SHARE) <= QUIET_RANGE:
+        return False
+    specks, in_specks = 0, np.zeros(part.shape, np.bool_)
+    for marks in (Components(part > 0.5), Components(part <= 0.5)):
+        specks += int(np.count_nonzero(is_speck := marks.area <= LARGEST_SPECK))
+        in_specks |= marks.only(is_speck)
+    if specks <= SPECKS_A_PIXEL * part.size:
+        return False
+    return bool(np.mean(abs(part[in_specks] - 0.5) > SURE) < SURE_SHARE)
 
 
 def own_levels(chances: Floats) -> Bytes:

@@ -1,0 +1,71 @@
+"""What a scanner adds to a 1-bit page goes, and what looks like it stays."""
+
+import drawings
+import numpy as np
+import pytest
+from helpers import wrong
+
+from perfect_denoise import denoise
+
+PAGE = drawings.text(900, 1200, 26, margin=150, seed=1)
+Y, X = np.indices(PAGE.shape)
+
+
+def discs(*centres, radius=14):
+    return np.any([(Y - y) ** 2 + (X - x) ** 2 < radius**2 for y, x in centres], 0)
+
+
+ADDED = {
+    "a frame": (X < 40 + Y // 100) | (X > 870) | (Y < 25) | (Y > 1170 - X // 90),
+    "one side": X > 830,
+    "the shadow of an edge": (X > 7) & (X < 11) & (Y > 30),
+    "punch holes": discs((420, 50), (780, 51)),
+}
+MEANT = {
+    "a margin line": (X > 110) & (X < 114),
+    "a redaction bar": (Y > 500) & (Y < 540) & (X > 150) & (X < 750),
+    "a ruled frame": ((abs(X - 450) < 350) & (abs(Y - 600) < 500))
+    & ~((abs(X - 450) < 346) & (abs(Y - 600) < 496)),
+    "bullets": discs(*((y, 90) for y in range(200, 1000, 90))),
+}
+
+
+@pytest.mark.parametrize("name", ADDED)
+def test_what_the_scanner_added_goes(name):
+    result = denoise(PAGE | ADDED[name])
+    assert result.image[ADDED[name]].mean() < 0.02
+    assert result.image[PAGE].all()
+    assert result.statistics.border_cover == pytest.approx(ADDED[name].mean(), rel=0.03)
+
+
+@pytest.mark.parametrize("name", MEANT)
+def test_what_was_printed_stays(name):
+    assert denoise(PAGE | MEANT[name]).image[MEANT[name]].all()
+
+
+def test_a_streak_goes_and_the_letters_that_it_crosses_stay():
+    streak = (X > 400) & (X < 403)
+    result = denoise(PAGE | streak).image
+    assert result[streak & ~PAGE].mean() < 0.3
+    assert result[PAGE].mean() > 0.9995
+
+
+def test_a_border_keeps_its_writing():
+    words = np.zeros_like(PAGE)
+    words[1120:1180, 200:600] = drawings.text(400, 60, 34, margin=8)
+    result = denoise(PAGE | (Y > 1100) & ~words).image
+    rim = np.roll(words, 3, 1) & ~words
+    assert not result[words].any() and result[rim].all()
+
+
+def test_white_on_black_stays():
+    assert wrong(denoise(~PAGE).image, ~PAGE) == 0
+
+
+def test_a_mask_keeps_the_objects_at_its_edge():
+    mask = np.where(ADDED["one side"] | discs((400, 400), radius=90), 0, 1).astype(np.uint8)
+    assert np.array_equal(denoise(mask).mask, mask)
+
+
+def test_the_speck_model_alone_leaves_borders():
+    assert denoise(PAGE | ADDED["a frame"], model="specks").image[ADDED["a frame"]].all()

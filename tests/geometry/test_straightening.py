@@ -1,0 +1,113 @@
+"""Cropping and deskewing."""
+
+import drawings
+import numpy as np
+import pytest
+import scenes
+from helpers import complaint, load, records, run, save
+from PIL import Image
+from scipy import ndimage
+
+from perfect_denoise import denoise
+
+LETTERS = drawings.text(700, 900, 28, margin=70, seed=1)
+CORNERS = np.array([(210, 130), (880, 190), (950, 1130), (110, 1090)])
+
+
+def turned(ink, degrees):
+    grey = Image.fromarray(~ink).convert("L")
+    return np.asarray(grey.rotate(degrees, Image.Resampling.BILINEAR, True, fillcolor=255))
+
+
+def empty_rows(ink):
+    """Level lines leave white rows between them."""
+    rows = ink.any(1)
+    return np.count_nonzero(~rows[rows.argmax() : -rows[::-1].argmax() - 1])
+
+
+def pieces(ink):
+    return ndimage.label(ink, np.ones((3, 3)))[1]
+
+
+@pytest.fixture(scope="module")
+def photograph():
+    return scenes.on_a_desk(
+        scenes.PAPER * scenes.dye(scenes.softened(LETTERS), scenes.INK), CORNERS, (1060, 1260)
+    )
+
+
+@pytest.mark.parametrize("degrees", [-14, -2.5, 0.4, 7])
+@pytest.mark.parametrize("is_grey", [False, True])
+def test_the_lines_are_turned_level(degrees, is_grey):
+    page = turned(LETTERS, degrees)
+    result = denoise(page if is_grey else page < 128, deskew=True)
+    assert result.statistics.skew == pytest.approx(degrees, abs=0.06)
+    assert empty_rows(result.image) > 0.8 * empty_rows(LETTERS)
+    assert result.image.shape == result.probability.shape == result.observed.shape
+
+
+def test_nothing_moves_unless_it_is_asked_for(photograph):
+    result = denoise(photograph)
+    assert result.image.shape == photograph.shape[:2]
+    assert (result.statistics.sheet, result.statistics.skew) == (None, None)
+
+
+@pytest.mark.parametrize("page", [drawings.mask(), np.zeros((300, 200), bool)])
+def test_a_page_with_no_lines_and_no_sheet_is_left_alone(page):
+    result = denoise(page, crop=True, deskew=True)
+    assert np.array_equal(result.image, page)
+    assert (result.statistics.sheet, result.statistics.skew) == (None, None)
+
+
+def test_hairlines_stay_whole():
+    page = np.pad(turned(LETTERS, 5) < 128, [(0, 200), (0, 0)])
+    page[-150, 50:600] = page[-130:-10, 300] = True
+    page[np.arange(-130, -10), np.arange(400, 520)] = True
+    result = denoise(page, deskew=True).image
+    assert pieces(result) <= pieces(page)
+    assert result.sum() == pytest.approx(page.sum(), rel=0.03)
+
+
+def test_writing_in_the_corners_is_not_cut_off():
+    page = turned(drawings.text(900, 900, 28, margin=0, seed=1), 6)[140:-140, 140:-140] < 128
+    assert denoise(page, deskew=True).image.sum() == pytest.approx(
+        denoise(page).image.sum(), rel=0.02
+    )
+
+
+def test_a_photograph_is_cut_to_its_sheet(photograph):
+    result = denoise(photograph, crop=True)
+    assert abs(result.statistics.sheet - CORNERS).max() < 12
+    assert empty_rows(result.image) > 0.6 * empty_rows(LETTERS)
+    assert pieces(result.image) == pytest.approx(pieces(LETTERS), rel=0.15)
+    assert np.array_equal(denoise(photograph, crop=True, threads=1).image, result.image)
+
+
+def test_a_page_that_fills_its_image_stays_whole():
+    result = denoise(drawings.grey_scan(LETTERS), crop=True)
+    assert (result.image.shape, result.statistics.sheet) == (LETTERS.shape, None)
+
+
+def test_a_mask_follows_the_page():
+    page, marked = turned(LETTERS, 8).copy(), np.zeros(turned(LETTERS, 8).shape, bool)
+    marked[10:50, 10:50] = True
+    page[marked] = 0
+    blot = (
+        denoise(page, deskew=True).image.sum()
+        - denoise(
+            page, deskew=True, missing=ndimage.binary_dilation(marked, iterations=5)
+        ).image.sum()
+    )
+    assert blot == pytest.approx(marked.sum(), rel=0.15)
+
+
+def test_the_maps_follow_the_page_and_a_rerun_skips_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    save(tmp_path / "in.png", turned(LETTERS, 3) < 128)
+    words = "denoise in.png -o out.png --changes c.png --probability p.png --stats log".split()
+    for more in (["--deskew", "--report", "r.html"], ["--deskew"], []):
+        run(*words, *more)
+        assert {Image.open(f"{name}.png").size[::-1] for name in "cp"} == {load("out.png").shape}
+    assert [record["status"] for record in records("log")] == ["ok", "skipped", "ok"]
+    np.save("a.npy", LETTERS)
+    assert "keeps its grid" in complaint("denoise", "a.npy", "-o", "b.npy", "--crop", code=1)
