@@ -62,8 +62,8 @@ pages: install $(VENV)/with-train
 	$(BIN)/python -m training label $(or $(CLONES),$(error give CLONES=folder)) build/pages
 
 STEPS_specks := 11750
-STEPS_grey := 13500
-STEPS_sheet := 3500
+STEPS_grey := 25000
+STEPS_sheet := 12000
 weights: $(addprefix weights-,$(or $(ONLY),specks grey sheet))
 
 # Goes on from build/NAME.npz, if that is there.
@@ -71,7 +71,8 @@ weights-%: install $(VENV)/with-train
 	$(BIN)/python -m training train $* build/$*.npz --steps $(STEPS_$*) --pages build/pages
 	cp build/$*.npz perfect_denoise/networks/$*.npz
 
-# `make bench ONLY=speed` runs one of quality, scans, masks, review, speed, scale and coupling.
+# `make bench ONLY=speed` runs one of quality, scans, masks, review, speed, scale, coupling
+# and graphs.
 bench: install $(VENV)/with-bench
 	PYTHONPATH=$(CURDIR):$(CURDIR)/sample_images $(BIN)/python benchmarks/run.py $(ONLY)
 

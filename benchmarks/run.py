@@ -6,6 +6,7 @@ import sys
 import tempfile
 
 import coupling
+import graphs
 import masks
 import quality
 import review
@@ -16,7 +17,8 @@ import speed
 from perfect_denoise.core.control import usable_cores, usable_kernels
 
 SECTIONS = {
-    section.__name__: section for section in (quality, scans, masks, review, speed, scale, coupling)
+    section.__name__: section
+    for section in (quality, scans, masks, review, speed, scale, coupling, graphs)
 }
 
 

@@ -123,8 +123,9 @@ def denoise(
     given = {**options, "samples": samples, "seed": seed}
     given |= {k: v for k, v in {"crop": crop, "deskew": deskew, "colour": colour}.items() if v}
     masks = Masks.of(protect, missing)
-    if stack := _stack(image, options.get("model", "auto")):
-        return stacks.finish(stacks.prepare(stack, masks, Options.of(given)))
+    chosen = Options.of(given)
+    if stack := _stack(image, chosen.model):
+        return stacks.finish(stacks.prepare(stack, masks, chosen))
     return pipeline.finish(_prepare(image, masks, given))
 
 
@@ -167,12 +168,11 @@ def sample(
         pull = np.asarray(field)
     uniform = None if pull.ndim else pull.item()
     check_sample_request(image is not None, size, uniform, n, masks.is_any, couplings is not None)
+    chosen = Options.of(options)
     if image is None:
-        driver, labels, *_ = pipeline.prepare_field(
-            pull, size, Options.of(options), None, couplings
-        )
-    elif stack := _stack(image, options.get("model", "auto")):
-        labelled = stacks.prepare(stack, masks, Options.of(options))
+        driver, labels, *_ = pipeline.prepare_field(pull, size, chosen, None, couplings)
+    elif stack := _stack(image, chosen.model):
+        labelled = stacks.prepare(stack, masks, chosen)
         numbers = np.concatenate(list(stacks.draws(labelled, n)))
         values = labelled.written(numbers)
         return Samples(labelled.is_black(numbers), labelled.driver.statistics, _values=values)
@@ -275,11 +275,13 @@ def _stack(image: ArrayLike | Fitted, model: str) -> Stack | None:
         return None
     with naming("image"):
         values = np.asarray(image)
+        # As labels, their black would be the lower value.
+        if values.dtype.kind in "if" and values.min(initial=0) == -1 and (abs(values) == 1).all():
+            raise UsageError("for spins, pass spins > 0")
         if values.ndim < 3 or not values.size:
             return read_labels(values, Encoding(holds_values=True), model)
         # A short last axis holds channels.
-        is_rgb = values.shape[2:] == (3,) and values.dtype == np.uint8
-        if is_rgb or values.shape[-1] <= 4 < values.shape[-2]:
+        if values.shape[2:] == (3,) or values.shape[-1] <= 4 < values.shape[-2]:
             return None
         rows = sampled(values.reshape(-1, values.shape[-1]), 16)
         if model not in ("labels", "probability") and not are_labels(rows, None, True):

@@ -56,9 +56,9 @@ def weigh_marks(before: Bits, image: Bits, chances: Chances, control: Control) -
         chance = (black if colour else 1 - black) * (marks.area > 1)
         for middle, part in zip((row, column), own, strict=True):
             chance *= (middle >= part.start) & (middle < part.stop)
-        best = int(chance.argmax())
-        likeliest = Removal(float(chance[best]), int(row[best]), int(column[best]))
-        return Losses(float(chance.sum()), [likeliest] if likeliest.chance else [])
+        best = [n for n in np.argsort(-chance, kind="stable")[: MOST_LISTED**2] if chance[n]]
+        likeliest = [Removal(float(chance[n]), int(row[n]), int(column[n])) for n in best]
+        return Losses(float(chance.sum()), likeliest)
 
     found = control.map(of_tile, tiles(chances.is_open.shape, 1 << 12))
     return [losses for of_both in found for losses in of_both]

@@ -24,6 +24,7 @@ cdef extern from "past.h" nogil:
         double work
         int out_of_memory
 
+    int epoch_of_sweep(const Past *past, int64_t sweep)
     uint64_t seed_of_sweep(const Past *past, int64_t sweep)
     uint8_t *frame_at(const Recording *recording, int64_t left)
 

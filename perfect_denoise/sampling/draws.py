@@ -62,8 +62,11 @@ class Draws(ABC, Generic[Chains]):
         for first in range(0, count, size):
             self.control.progress("drawing", first, count)
             batch = np.empty((min(size, count - first), *self.shape), np.uint8)
-            self._draw(first, len(batch), partial(_write_draw, batch))
+            self._fill(first, batch)
             yield batch.view(np.bool_)
+
+    def _fill(self, first: int, batch: Bytes) -> None:
+        self._draw(first, len(batch), partial(_write_draw, batch))
 
     @abstractmethod
     def _chains(self, threads: int) -> Chains: ...

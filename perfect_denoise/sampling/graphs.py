@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..core.arrays import Floats, bands
+from ..core.arrays import Bytes, Counts, Floats, bands
 from ..core.control import KERNELS, Control
 from ..core.graph import GraphModel
 from ..core.seeds import Stream, derive_seed
@@ -15,6 +15,8 @@ from .draws import Draws
 
 # On a small graph, the first T is that which settles most of so many pilot draws.
 PILOTS, MOST_PILOTED, LONGEST_PILOT = 16, 2000, 64
+# Its draws also run side by side in vectors, while so many are left and up to this T.
+FEWEST_TOGETHER, LONGEST_TOGETHER = 16, 1024
 FIRST_SWEEPS, CONTINUED_SWEEPS = 8, 4
 
 
@@ -29,6 +31,32 @@ class GraphSampler(Draws[GraphChains]):
             chains = GraphChains(model, control.kernel, 1, control.stop)
             runs = (chains.draw(0, Stream.PILOT, n, LONGEST_PILOT, math.inf) for n in range(PILOTS))
             self._first_sweeps = sorted(run[-1][0] for run in runs)[3 * PILOTS // 4]
+
+    def _fill(self, first: int, batch: Bytes) -> None:
+        """Side by side or alone, a draw has the same runs and the same result."""
+        if len(self.model.field) > MOST_PILOTED or len(batch) < FEWEST_TOGETHER:
+            return super()._fill(first, batch)
+
+        def together(places: Counts) -> None:
+            chains, sweeps = self._chains(1), self._first_sweeps
+            while len(places) >= FEWEST_TOGETHER and sweeps <= longest:
+                spins = chains.run_together(self.seed, Stream.DRAWS, first + places, sweeps)
+                is_done = spins.all(1)
+                batch[places], times[places[is_done]] = spins > 0, sweeps
+                places, sweeps = places[~is_done], 2 * sweeps
+
+        times, longest = np.zeros(len(batch), np.int64), min(self._max_sweeps, LONGEST_TOGETHER)
+        # The very first draw goes alone, since its epochs are reported.
+        if not first:
+            super()._fill(0, batch[:1])
+        done = int(not first)
+        parts = min(self.control.threads, 1 + batch.size // 100_000)
+        self.control.map(together, np.array_split(np.arange(done, len(batch)), parts))
+        for place in (done + np.flatnonzero(times[done:] == 0)).tolist():
+            self.coalescence_times += times[done:place].tolist()
+            super()._fill(first + place, batch[place : place + 1])
+            done = place + 1
+        self.coalescence_times += times[done:].tolist()
 
     def _chains(self, threads: int) -> GraphChains:
         return GraphChains(self.model, self.control.kernel, self._first_sweeps, self.control.stop)

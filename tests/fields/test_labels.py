@@ -48,7 +48,7 @@ def test_classes_lose_their_flips_and_keep_their_values():
 def test_draws_of_labels_differ_and_stay_near_the_truth():
     noisy = relabelled(CLASSES, 0.1)
     first, second = sample(noisy, n=2, seed=1).masks
-    assert 0 < wrong(first, second) and wrong(first, CLASSES) < 0.2 * wrong(noisy, CLASSES)
+    assert wrong(first, second) > 0 and wrong(first, CLASSES) < 0.2 * wrong(noisy, CLASSES)
 
 
 def test_instances_do_not_merge():

@@ -11,6 +11,8 @@ from scipy import io, sparse, special
 from perfect_denoise import BudgetError, UsageError, sample
 from perfect_denoise.core.control import Control, usable_kernels
 from perfect_denoise.core.volume import VolumeModel
+from perfect_denoise.sampling import draws as draws_module
+from perfect_denoise.sampling import graphs
 from perfect_denoise.sampling.graphs import VolumeSampler
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
@@ -78,6 +80,23 @@ def test_a_draw_depends_only_on_the_model_and_the_seed(monkeypatch):
             max_sweeps=10**6,
         )
         assert np.array_equal(again.images[:6], first)
+
+
+@pytest.mark.parametrize("kernel", usable_kernels())
+@pytest.mark.parametrize(
+    ("sites", "share", "beta", "most"), [(13, 1, 0.7, None), (70, 0.05, 1, 100), (1, 1, 1, 3)]
+)
+def test_draws_side_by_side_are_those_made_alone(monkeypatch, kernel, sites, share, beta, most):
+    couplings, field = network(sites, -0.6, share)
+    field[3:5] = np.inf
+    asked = {"couplings": couplings, "field": field, "beta": beta, "max_sweeps": most, "seed": 2}
+    monkeypatch.setenv("PERFECT_DENOISE_KERNEL", kernel)
+    monkeypatch.setattr(draws_module, "BATCH_PIXELS", 700 * sites)
+    together = sample(n=2000, **asked)
+    monkeypatch.setattr(graphs, "FEWEST_TOGETHER", 10**6)
+    alone = sample(n=2000, **asked)
+    assert np.array_equal(together.images, alone.images)
+    assert together.statistics == alone.statistics
 
 
 def test_an_infinite_field_fixes_a_site():

@@ -26,4 +26,16 @@ typedef struct {
 
 Outcome graph_run(const Graph *graph, const Bounds *bounds, const Past *past);
 
+/* Several draws of a small graph, one in each lane of the vectors. Each array has LANES entries for
+ * each site, up to a multiple of 8 sites. */
+#define LANES 32
+
+typedef struct {
+    float *spins, *undecided; /* 0 and 1 where the chains differ */
+    uint16_t *coarse;
+} Lanes;
+
+/* Gives each lane the spins that `graph_run` would for its past. All have the same length. */
+void graph_run_lanes(const Graph *graph, const Lanes *lanes, const Past pasts[LANES]);
+
 #endif

@@ -12,10 +12,12 @@
 
 typedef struct {
     double logits[BRACKETS + 1];
+    float rounded[BRACKETS + 1];
 } Brackets;
 
 static inline void tabulate_brackets(Brackets *table) {
-    for (int i = 0; i <= BRACKETS; i++) table->logits[i] = log((double)i / (BRACKETS - i));
+    for (int i = 0; i <= BRACKETS; i++)
+        table->rounded[i] = (float)(table->logits[i] = log((double)i / (BRACKETS - i)));
 }
 
 /* One call of the generator serves eight sites. */

@@ -32,9 +32,13 @@ typedef struct {
 
 /* Sweeps are numbered backward: sweep 0 ends at time 0. Epoch k > 0 holds the sweeps that the
  * k-th doubling adds. */
-static inline uint64_t seed_of_sweep(const Past *past, int64_t sweep) {
+static inline int epoch_of_sweep(const Past *past, int64_t sweep) {
     uint64_t doublings = (uint64_t)(sweep / past->first_sweeps);
-    return past->seeds[doublings ? 64 - __builtin_clzll(doublings) : 0];
+    return doublings ? 64 - __builtin_clzll(doublings) : 0;
+}
+
+static inline uint64_t seed_of_sweep(const Past *past, int64_t sweep) {
+    return past->seeds[epoch_of_sweep(past, sweep)];
 }
 
 /* The frame to fill when `left` sweeps remain, or NULL. */
