@@ -32,7 +32,7 @@ def rows() -> Iterator[Sequence[object]]:
     networks = {
         "30, all joined, positive": (dense(30, 0, 0.1, random), 20_000),
         "30, all joined, either sign": (dense(30, -0.1, 0.1, random), 20_000),
-        "a million, 6 neighbours each": (scattered(1_000_000, 6, random), 2),
+        "a million, 6 neighbours each": (scattered(1_000_000, 6, random), 5),
     }
     for name, (couplings, draws) in networks.items():
         field = random.normal(0.05, 0.3, couplings.shape[0])

@@ -10,7 +10,7 @@ import drawings
 import matplotlib.pyplot as plt
 import numpy as np
 import oracles
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 from playwright.sync_api import sync_playwright
 
 from perfect_denoise import BudgetError, corrupt, denoise, sample
@@ -55,12 +55,20 @@ def before_and_after() -> None:
 
 def phone_photograph() -> None:
     before = Image.open(SAMPLES / "noisy" / "phone.jpg")
-    sheet = Image.new("RGB", (2 * before.width + 30, before.height + 4), "grey")
-    sheet.paste(before, (2, 2))
-    sheet.paste(Image.fromarray(~denoise(np.asarray(before)).image), (before.width + 28, 2))
-    sheet.resize((1200, 1200 * sheet.height // sheet.width), Image.Resampling.LANCZOS).save(
-        HERE / "phone.jpg", quality=85
-    )
+    plain = denoise(np.asarray(before), scale="auto")
+    finished = denoise(np.asarray(before), scale="auto", crop=True, deskew=True, colour="keep")
+    panels = {
+        "photograph": before,
+        "no options": Image.fromarray(plain.picture),
+        "--crop --deskew --colour keep": Image.fromarray(finished.picture),
+    }
+    size, font = (480, 480 * before.height // before.width), ImageFont.load_default(17)
+    sheet = Image.new("RGB", (3 * (size[0] + 10) + 10, size[1] + 44), "grey")
+    for place, (title, panel) in enumerate(panels.items()):
+        left = 10 + place * (size[0] + 10)
+        ImageDraw.Draw(sheet).text((left, 7), title, "white", font)
+        sheet.paste(ImageOps.contain(panel, size, Image.Resampling.LANCZOS), (left, 34))
+    sheet.save(HERE / "phone.jpg", quality=85)
 
 
 def animation() -> None:

@@ -104,7 +104,8 @@ def test_a_mask_follows_the_page():
 def test_the_maps_follow_the_page_and_a_rerun_skips_it(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     save(tmp_path / "in.png", turned(LETTERS, 3) < 128)
-    words = ["denoise", "in.png", "-o", "out.png", "--changes", "c.png", "--probability", "p.png", "--stats", "log"]
+    words = ["denoise", "in.png", "-o", "out.png", "--stats", "log"]
+    words += ["--changes", "c.png", "--probability", "p.png"]
     for more in (["--deskew", "--report", "r.html"], ["--deskew"], []):
         run(*words, *more)
         assert {Image.open(f"{name}.png").size[::-1] for name in "cp"} == {load("out.png").shape}
