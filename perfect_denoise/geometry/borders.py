@@ -164,7 +164,8 @@ def _holes(marks: Components) -> Bits:
         nearest = np.where(apart > 0, apart, np.inf).min(1, initial=np.inf)
         in_margin = np.minimum(inward, extent - inward) < HOLE_RIM * short
         is_hole[discs] |= in_margin & (nearest > HOLE_SPACING[0]) & (nearest < HOLE_SPACING[1])
-    return is_hole
+    # Among many other discs they are cells, or answers.
+    return is_hole & (2 * np.count_nonzero(is_hole) >= np.count_nonzero(is_disc))
 
 
 def _is_alone(marks: Components, number: int) -> bool:

@@ -12,6 +12,7 @@ from PIL import Image
 from perfect_denoise import UsageError, denoise, fit, sample
 from perfect_denoise.core.control import Control
 from perfect_denoise.geometry import survey as surveying
+from perfect_denoise.geometry.framing import Request
 
 TEXT = drawings.text(1080, 720, 36, margin=40, seed=1)
 
@@ -27,7 +28,7 @@ SMALL = scanned(TEXT, 3)
 
 def zoom_of(rgb):
     planes = np.asarray(Image.fromarray(rgb).convert("L"))[None]
-    return surveying.survey(planes, "auto", Control()).zoom
+    return surveying.survey(planes, "auto", Request(), 0, Control()).zoom
 
 
 @pytest.mark.parametrize(
