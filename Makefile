@@ -71,8 +71,8 @@ weights-%: install $(VENV)/with-train
 	$(BIN)/python -m training train $* build/$*.npz --steps $(STEPS_$*) --pages build/pages
 	cp build/$*.npz perfect_denoise/networks/$*.npz
 
-# `make bench ONLY=speed` runs one of quality, scans, masks, review, speed, scale, coupling
-# and graphs.
+# `make bench ONLY=speed` runs one of quality, scans, masks, review, speed, scale, coupling,
+# graphs and paths.
 bench: install $(VENV)/with-bench
 	PYTHONPATH=$(CURDIR):$(CURDIR)/sample_images $(BIN)/python benchmarks/run.py $(ONLY)
 

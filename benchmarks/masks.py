@@ -72,18 +72,44 @@ def maps(truths: dict[str, Bits]) -> Iterator[Row]:
             )
 
 
-def area_and_perimeter(images: np.ndarray) -> np.ndarray:
-    edges = sum((np.diff(images, axis=axis) != 0).sum((-2, -1)) for axis in (-2, -1))
-    return np.stack([images.sum((-2, -1)), edges], -1)
+def flipped_labels(truth: np.ndarray, rate: float) -> np.ndarray:
+    random, count = np.random.default_rng(1), truth.max() + 1
+    steps = random.integers(1, count, truth.shape) * (random.random(truth.shape) < rate)
+    return ((truth + steps) % count).astype(np.uint8)
+
+
+def labels_and_volumes() -> Iterator[Row]:
+    """The rival smooths each label's share, and takes the largest."""
+    random = np.random.default_rng(1)
+    kinds = {
+        "6 labels, 512x384": (6, (384, 512), (9, 9)),
+        "a mask, 96x96x96": (2, (96, 96, 96), (4, 4, 4)),
+        "the same, with thick slices": (2, (96, 96, 96), (0.8, 4, 4)),
+        "4 labels, 96x96x96": (4, (96, 96, 96), (4, 4, 4)),
+    }
+    for (name, (count, shape, sizes)), rate in itertools.product(kinds.items(), (0.05, 0.15)):
+        truth = ndimage.gaussian_filter(random.normal(size=(count, *shape)), (0, *sizes)).argmax(0)
+        seen = flipped_labels(truth, rate)
+        shares = np.array([seen == label for label in range(count)], np.float32)
+        blurs = (np.array([0, *sizes]) * s / max(sizes) for s in (0.5, 0.6, 0.7, 0.85, 1, 1.4, 2))
+        theirs = min(wrong(ndimage.gaussian_filter(shares, b).argmax(0), truth) for b in blurs)
+        ours = wrong(denoise(seen).mask, truth)
+        yield f"{name}, {rate:.0%}", ours, theirs, ours / theirs
+
+
+def area_count_and_perimeter(mask: np.ndarray) -> tuple[int, int, int]:
+    edges = sum(np.count_nonzero(np.diff(mask, axis=axis)) for axis in (0, 1))
+    return np.count_nonzero(mask), ndimage.label(mask)[1], edges
 
 
 def coverage(name: str, truths: Sequence[Bits]) -> Row:
-    covered, errors = np.zeros(2, int), []
+    covered, errors = np.zeros(3, int), []
     for trial, truth in enumerate(truths):
         seen = flipped(truth, 0.1, trial)
-        measures = np.sort(area_and_perimeter(sample(seen, n=DRAWS, seed=trial).masks), 0)
+        draws = sample(seen, n=DRAWS, seed=trial).masks
+        measures = np.sort([*map(area_count_and_perimeter, draws)], 0)
         # Of 99 draws, the 5th and the 95th bound a 90% interval.
-        true = area_and_perimeter(truth.astype(np.uint8))
+        true = area_count_and_perimeter(truth)
         covered += (measures[4] <= true) & (true <= measures[-5])
         errors.append(wrong(denoise(seen).mask, truth) / wrong(seen, truth))
     return name, *map(int, covered), float(np.mean(errors)), f"{max(errors):.3f}"
@@ -106,11 +132,14 @@ def main() -> None:
         "lines": drawings.line_art(512, 384),
     }
     table("Masks with flips", ["Mask", "perfect-denoise", *RIVALS, "Ratio"], noisy_masks(truths))
+    header = ["Image", "perfect-denoise", "Gaussian smoothing", "Ratio"]
+    table("Labels and volumes with flips", header, labels_and_volumes())
     header = ["Map", "perfect-denoise", *RIVALS, "Ratio", "Beta", "`expected_errors` over true"]
     table("Probability maps", header, maps(truths))
     header = [
         "Truth",
         "Area covered",
+        "Count covered",
         "Perimeter covered",
         "Errors over the input's: mean",
         "Worst",

@@ -8,6 +8,7 @@ import tempfile
 import coupling
 import graphs
 import masks
+import paths
 import quality
 import review
 import scale
@@ -18,7 +19,7 @@ from perfect_denoise.core.control import usable_cores, usable_kernels
 
 SECTIONS = {
     section.__name__: section
-    for section in (quality, scans, masks, review, speed, scale, coupling, graphs)
+    for section in (quality, scans, masks, review, speed, scale, coupling, graphs, paths)
 }
 
 

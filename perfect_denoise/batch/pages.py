@@ -1,7 +1,6 @@
-"""Does one page: decodes it, applies the recipe, and encodes and stamps what comes of it."""
+"""Does one page: decodes it, applies the recipe, and hands on what comes of it."""
 
 import hashlib
-import io
 import os
 import time
 from collections.abc import Generator, Iterator, Mapping
@@ -11,33 +10,23 @@ import numpy as np
 
 from .. import pipeline, stacks
 from ..api import corrupt
-from ..core.arrays import Bits, Values
+from ..core.arrays import Values
 from ..core.control import Progress
 from ..core.errors import Argument, FileError
 from ..core.masks import Masks
 from ..core.page import Page
-from ..core.result import Result
 from ..core.stack import Stack
 from ..core.statistics import Statistics
-from ..core.tones import Picture
 from ..formats.content import Content
 from ..formats.detection import ARRAY_FORMATS, renamed
-from ..formats.result import Raster
-from ..formats.seal import SEALED_FORMATS
 from ..formats.stacks import read_stack
-from ..formats.stamp import KEYWORD, Origin, make_stamp, recipe_of
-from ..formats.write import encode
 from ..review.entries import Pictures
-from ..review.maps import CHANGE_PALETTE, change_map
-from ..sampling.driver import Driver
 from .destinations import ANIMATION, CHANGES, PROBABILITY, RESULT
+from .pieces import PieceMaker
 from .recipes import CorruptRecipe, DenoiseRecipe, ModelRecipe, Recipe, SampleRecipe
 from .work import Blank, Finished, Outcome, Piece, Work
 
 Pieces = Generator[Piece | Blank, None, Statistics]
-
-# An image in a PDF keeps its bytes if photographs are this much of it.
-ALL_PHOTOGRAPH = 0.8
 
 
 def do_page(recipe: Recipe, work: Work, threads: int, progress: Progress | None) -> Outcome:
@@ -60,6 +49,10 @@ class _PageJob:
     progress: Progress | None
     pictures: Pictures | None = None
 
+    @property
+    def _make(self) -> PieceMaker:
+        return PieceMaker(self.work, self.settings)
+
     def denoise(self, recipe: DenoiseRecipe) -> Pieces:
         (content, page), formats = self._read(recipe), self.work.formats
         if isinstance(page, Stack):
@@ -71,7 +64,7 @@ class _PageJob:
         may_drop = recipe.drop_blank and page.freedom == "free" and not content.has_fixed_grid
         del page  # a grey page is not needed while sampling
         result = pipeline.finish(prepared)
-        yield from self._animation(prepared.driver)
+        yield from self._make.animation(prepared.driver)
         del prepared  # frees the sampler before the pictures are made
         content.dpi, content.labels = result.dpi, result._labels
         facts = result.statistics
@@ -81,11 +74,13 @@ class _PageJob:
             self.pictures = pictures_of(shown, result)
         if may_drop and facts.blank:
             yield Blank()
-        yield self._cleaned(content, result)
+        yield self._make.cleaned(content, result)
         if format := formats.get(PROBABILITY):
-            yield self._piece(PROBABILITY, content.probability(result.probability, format), facts)
+            yield self._make.piece(
+                PROBABILITY, content.probability(result.probability, format), facts
+            )
         if CHANGES in formats:
-            yield self._changes(content, result.observed, result.image, facts)
+            yield self._make.changes(content, result.observed, result.image, facts)
         return facts
 
     def sample(self, recipe: SampleRecipe) -> Pieces:
@@ -120,12 +115,12 @@ class _PageJob:
                 work = (
                     self.work if is_series else replace(self.work, place=number, pages=recipe.count)
                 )
-                one = replace(self, work=work, settings={**self.settings, "draw": number})
+                one = PieceMaker(work, {**self.settings, "draw": number})
                 facts = driver.facts_of_draw(number - 1)
-                piece = (one._labels if is_labelled else one._result)(content, draw, facts)
+                piece = (one.labels if is_labelled else one.result)(content, draw, facts)
                 name = renamed(f"draw-{number:0{digits}}", format) if is_series else ""
                 yield piece._replace(name=name)
-        yield from self._animation(driver)
+        yield from self._make.animation(driver)
         return driver.statistics
 
     def corrupt(self, recipe: CorruptRecipe) -> Pieces:
@@ -136,7 +131,7 @@ class _PageJob:
         assert self.work.page
         content, page = Content.read(self.work.page, dpi=recipe.dpi)
         result = corrupt(page.ink(), index=index, **asdict(recipe.options))
-        yield self._result(content, result.image, result.statistics)
+        yield self._make.result(content, result.image, result.statistics)
         return result.statistics
 
     def _read(self, recipe: ModelRecipe) -> tuple[Content, Page | Stack]:
@@ -189,74 +184,15 @@ class _PageJob:
             zip(slices, np.ndindex(result.image.shape[:-2]), strict=True)
         ):
             own = replace(work, place=number + 1, pages=len(slices)) if work.slices else work
-            job, content = replace(self, work=own), Content.of(stored, recipe.dpi)
+            make, content = PieceMaker(own, self.settings), Content.of(stored, recipe.dpi)
             if work.bilevel:
-                yield job._result(content, result.image[at] ^ is_map, facts)
+                yield make.result(content, result.image[at] ^ is_map, facts)
             else:
-                yield job._labels(content, result.mask[at], facts)
+                yield make.labels(content, result.mask[at], facts)
             if format := work.formats.get(PROBABILITY):
                 chances = result.probability[at]
                 chances = 1 - chances if is_map and format not in ARRAY_FORMATS else chances
-                yield job._piece(PROBABILITY, content.probability(chances, format), facts)
+                yield make.piece(PROBABILITY, content.probability(chances, format), facts)
             if CHANGES in work.formats:
-                yield job._changes(content, result.observed[at], result.image[at], facts)
+                yield make.changes(content, result.observed[at], result.image[at], facts)
         return facts
-
-    def _changes(self, content: Content, before: Bits, after: Bits, facts: Statistics) -> Piece:
-        changes = content.plain(change_map(before, after))
-        return self._piece(CHANGES, changes._replace(palette=CHANGE_PALETTE), facts)
-
-    def _labels(self, content: Content, values: Values, facts: Statistics) -> Piece:
-        return self._piece(
-            RESULT, content.labelled(values, self.work.formats[RESULT], alone=self._is_alone), facts
-        )
-
-    @property
-    def _is_alone(self) -> bool:
-        return "draw" not in self.settings or self.work.pages == 1
-
-    def _cleaned(self, content: Content, result: Result) -> Piece:
-        facts, format = result.statistics, self.work.formats[RESULT]
-        if result._toned is None:
-            raster = content.result(
-                result.image, format, bilevel=self.work.bilevel or format == "jpeg"
-            )
-        elif content.strips and (facts.halftoned or 0) > ALL_PHOTOGRAPH:
-            raster = content.result(result.image, format, bilevel=True)._replace(
-                original=result.image
-            )
-            return self._piece(RESULT, raster, facts)
-        else:
-            raster = content.toned(result, format)
-        frame = result._frame and result._frame.scaled(facts.scale or 1)
-        return self._piece(RESULT, raster._replace(frame=frame), facts)
-
-    def _result(self, content: Content, image: Picture, facts: Statistics) -> Piece:
-        work, alone = self.work, self._is_alone
-        raster = content.result(image, work.formats[RESULT], bilevel=work.bilevel, alone=alone)
-        return self._piece(RESULT, raster, facts)
-
-    def _piece(self, role: str, raster: Raster, facts: Statistics) -> Piece:
-        work, format, stamp = self.work, self.work.formats[role], ""
-        if format not in SEALED_FORMATS:
-            made = work.input_sha256, recipe_of(self.settings), facts.seed
-            origin = Origin(*made, role, work.place, work.pages, raster.digest())
-            if "drop_blank" in self.settings:  # which pages stay is not yet known
-                origin = origin._replace(page=None, pages=None)
-            stamp = make_stamp(origin, self.settings, facts)
-        return Piece(role, encode(raster, format, stamp))
-
-    def _animation(self, driver: Driver) -> Iterator[Piece]:
-        """One GIF, or in a folder one for each cycle."""
-        if ANIMATION not in self.work.formats or self.work.place > 1:
-            return
-        from ..review.animation import Animation  # slow to import
-
-        animation = Animation(driver.record(), driver.observed)
-        gifs = {"": animation.cycles}
-        if ANIMATION in self.work.series:
-            digits = len(str(animation.cycles[-1].times[0]))
-            gifs = {f"from-{cycle.times[0]:0{digits}}.gif": [cycle] for cycle in animation.cycles}
-        for name, cycles in gifs.items():
-            animation.write(file := io.BytesIO(), cycles, KEYWORD)
-            yield Piece(ANIMATION, file.getvalue(), name)

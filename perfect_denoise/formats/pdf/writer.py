@@ -1,29 +1,24 @@
 """Puts results in the places of a PDF's scans, or on the pages of a new PDF."""
 
 import base64
-import io
-import re
+import math
 import tempfile
-from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from typing import IO, Any
 
 import pikepdf
-from pikepdf import Name, ObjectStreamMode
+from pikepdf import Name
 
 from ...core.errors import FileError, Message
 from ..source import reading
 from ..write import Encoded
-from . import limits
 from .document import PdfDocument, Scan
 from .drawing import Placed
 from .encoding import Embedded, Jpeg
-from .images import decode, is_bilevel, is_direct
-from .objects import is_stream
-from .opening import open_as_it_is
+from .images import is_bilevel, is_direct
 from .placing import place
 from .replacement import Look, replacement_for
-from .streams import inflated
+from .saving import save, verify
 
 # For an image that states no resolution.
 USUAL_DPI = 300, 300
@@ -33,28 +28,6 @@ GROWTH, STAMP_BYTES = 0.1, 1024
 IMAGES_SHARE = 0.9
 # In bytes, for all and for the images, in a file so small that its stamp takes the whole tenth.
 LEAST_SPARE, LEAST_ROOM = 1024, 256
-# The first version with JBIG2.
-VERSION = "1.4"
-PDFA_1 = re.compile(rb"""pdfaid:part\b[^<]{0,99}?[>"']\s*1[<"'\s]""")
-
-
-class _DeferredErrors(io.RawIOBase):
-    """qpdf writes from destructors too, where an error would abort the process."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
-        self.error: OSError | None = None
-
-    def writable(self) -> bool:
-        return True
-
-    def write(self, data: Any) -> int:
-        try:
-            if not self.error:
-                self._file.write(data)
-        except OSError as error:
-            self.error = error
-        return len(data)
 
 
 class PdfWriter:
@@ -101,8 +74,9 @@ class PdfWriter:
             for key, value in own.items():
                 if value is not None and key != "/Length":
                     image[key] = value
-        self._save()
-        self._verify()
+        has_jbig2 = any(image.Filter == Name.JBIG2Decode for image in self._images)
+        save(self._pdf, self._file, has_jbig2, self._most_bytes if self._scans else math.inf)
+        verify(self._file, len(self._pdf.pages), self._meant)
 
     def _replace(self, scan: Scan, page: Embedded) -> Message:
         if not page.is_bilevel:
@@ -220,45 +194,6 @@ class PdfWriter:
             b"%.4f 0 0 %.4f 0 0 cm %b" % (width, height, content)
         )
 
-    def _save(self) -> None:
-        self._pdf.trailer.Size = 0  # qpdf corrects it, but would not add it to a repaired trailer
-        has_jbig2 = any(image.Filter == Name.JBIG2Decode for image in self._images)
-        for compress, objects in self._packings():
-            self._file.seek(0)
-            self._file.truncate()
-            sink: Any = _DeferredErrors(self._file)
-            self._pdf.save(
-                sink,
-                min_version=VERSION if has_jbig2 else "",
-                compress_streams=compress,
-                object_stream_mode=objects,
-                stream_decode_level=pikepdf.StreamDecodeLevel.none,
-                fix_metadata_version=False,
-                deterministic_id=True,
-            )
-            if sink.error:
-                raise sink.error
-            if not self._scans or self._file.seek(0, io.SEEK_END) <= self._most_bytes:
-                return
-        raise FileError("rewriting the PDF would make it over a tenth larger")
-
-    def _packings(self) -> Iterator[tuple[bool, ObjectStreamMode]]:
-        """Whether to deflate plain streams, and to pack objects: no more than is needed."""
-        yield False, ObjectStreamMode.preserve
-        yield True, ObjectStreamMode.preserve
-        if not _is_pdfa_1(self._pdf):
-            yield True, ObjectStreamMode.generate
-
-    def _verify(self) -> None:
-        """The file, read afresh, has all the pages, and each new image is in its place."""
-        with open_as_it_is(self._file) as written:
-            pages = list(written.pages)
-            if len(pages) != len(self._pdf.pages):
-                raise FileError("the PDF did not read back with all its pages")
-            for number, placed, look in self._meant:
-                if _look_at(pages[number - 1], placed) != look:
-                    raise FileError(f"page {number}: its image did not read back as it was meant")
-
 
 def _size(placed: Placed) -> int:
     return len(placed.image.get_raw_stream_buffer())
@@ -268,21 +203,3 @@ def _discard(file: IO[bytes]) -> None:
     """On a full disk, closing fails too, and would hide the first error."""
     with suppress(OSError):
         file.close()
-
-
-def _look_at(page: pikepdf.Page, placed: Placed) -> Look | None:
-    try:
-        with reading():
-            image: Any = page.get_resources()
-            for key in placed.route:
-                image = image[key]
-            return Look.of(image, decode(image, placed.is_soft_mask))
-    except FileError:
-        return None
-
-
-def _is_pdfa_1(pdf: pikepdf.Pdf) -> bool:
-    """It forbids object streams."""
-    metadata = pdf.Root.get(Name.Metadata)
-    with reading():
-        return is_stream(metadata) and bool(PDFA_1.search(inflated(metadata, limits.table())))
