@@ -88,7 +88,7 @@ class Plan:
                 format = self._format_for(source)
                 name = renamed(Path(source).name, format, self._suffixes.get(RESULT, ""))
                 sharing[name, format].append(source)
-            for (name, format), sources in sorted(sharing.items()):
+            for (name, format), sources in sharing.items():
                 if len(sources) > 1:
                     sources = sorted({os.path.realpath(s): s for s in sources}.values())
                 for i, source in enumerate(sources):
@@ -122,7 +122,7 @@ class Plan:
         except OSError as error:
             self._problems.append(Task(folder, problem=error.strerror))
             return
-        for entry in entries:
+        for entry in sorted(entries, key=lambda entry: entry.name):
             try:
                 if entry.is_dir():
                     if self._is_walked(entry):

@@ -43,7 +43,7 @@ def is_blank(image: Bits, is_firm: Bits | None, doubts: Sequence[Doubt]) -> bool
     rows, columns = marks.ink.shape
     ends = marks.top, marks.left, rows - marks.bottom, columns - marks.right
     gap = side * np.min(ends, 0, initial=rows + columns) / short
-    weak, at_edge = 0, 0
+    weak, at_edge, shows_edge = 0, 0, False
     # Most pages are settled by their first mark.
     for number in np.lexsort((-length, -gap.round(1))).tolist():
         if length[number] < LEAST_LENGTH:
@@ -53,12 +53,14 @@ def is_blank(image: Bits, is_firm: Bits | None, doubts: Sequence[Doubt]) -> bool
         size = float(np.count_nonzero(part)) ** 0.5 / short
         if size < LEAST_INK:
             continue
+        is_outermost = gap[number] + breadth[number] <= EDGE
         is_sliver = length[number] > SLIVER * breadth[number] and length[number] > 2 * LEAST_HOLE
+        # Once the sheet's edge has shown, hairlines along it are more of the same.
+        is_sliver |= shows_edge and is_outermost and breadth[number] < LEAST_LENGTH
         filled = size**2 / (length[number] * max(breadth[number] - side / short, 1 / short))
-        is_hole = size > LEAST_HOLE and filled > (
-            SOLID if gap[number] + breadth[number] > EDGE else TORN
-        )
+        is_hole = size > LEAST_HOLE and filled > (TORN if is_outermost else SOLID)
         if gap[number] + breadth[number] < RIM and (is_sliver or is_hole):
+            shows_edge |= is_outermost
             continue
         if is_firm is not None and not _under(is_firm, box, marks.ink.shape).any():
             weak += size**2 * (gap[number] > EDGE)

@@ -209,3 +209,9 @@ def test_help_and_a_rerun_import_nothing_heavy():
 def test_the_default_thread_count_honours_a_quota(monkeypatch):
     monkeypatch.setattr("loky.backend.context._cpu_count_cgroup", lambda cores: 1)
     assert usable_cores.__wrapped__() == 1
+
+
+def test_named_files_are_done_in_the_order_given(tmp_path):
+    pages = [save(tmp_path / f"{name}.png", np.zeros((20, 20), bool)) for name in "cab"]
+    run("denoise", *pages, "-o", tmp_path / "out", "--stats", tmp_path / "log", "--threads", 1)
+    assert [record["input"] for record in records(tmp_path / "log")] == [*map(str, pages)]
