@@ -40,7 +40,7 @@ from .core.seeds import Randomness, Stream
 from .core.stack import Stack, are_labels, sampled
 from .core.statistics import Epoch, Statistics
 from .fields.diagnosis import Diagnosis
-from .fields.fitting import Fit
+from .fields.fitting import Fit, Risks
 from .imageops import noise as noises
 from .sampling.any_chain import ChainDraw, couple_from_the_past
 from .sampling.driver import Driver
@@ -96,7 +96,7 @@ def denoise(
     missing: ArrayLike | None = None,
     **options: Unpack[Keywords],
 ) -> Denoised:
-    """Give each pixel its likelier colour, judging from exact draws.
+    """Give each pixel its likelier colour, judging from exact draws. Doubtful specks are kept.
 
     With no options the model is fitted to the image. `strength`, from 0.25 to 4, cleans more gently
     or harder. `beta` with `phi` or `flip_rate` means exactly the plain model, in which P(x) is
@@ -312,7 +312,8 @@ def _prepare(image: ArrayLike | Fitted, masks: Masks, given: dict[str, Any]) -> 
         options = replace(options, beta=beta, phi=None, flip_rate=None)
         with naming("field"):
             model = model_of_field(field, beta, options.boundary)
-        made = Fit("field", model, made.observed, scale=made.scale)
+        risks = Risks(costs=made.risks.costs)
+        made = Fit("field", model, made.observed, scale=made.scale, risks=risks)
     driver = Driver(field.shape, options)
     pipeline.start_sampler(made, driver)
     return pipeline.Prepared(driver, image._labels, risks=made.risks)

@@ -35,7 +35,7 @@ from .imageops.warping import beyond
 from .networks.grey_features import SQUARE
 from .render.blank import is_blank
 from .render.colour import Tones, with_tones
-from .render.decision import even_out_weak_changes, likelier_colours
+from .render.decision import even_out_weak_changes, keep_costly, likelier_colours
 from .render.enlarging import enlarged_result
 from .render.removals import summed, weigh_marks
 from .render.straightening import straightened
@@ -153,6 +153,7 @@ def _decided(prepared: Prepared) -> Result:
     if driver.is_mixture:
         even_out_weak_changes(chances.whole(), observed)
     image, errors = likelier_colours(chances, observed, void, control)
+    errors += sum(keep_costly(image, chances, costs) for costs in risks.costs)
     before = observed if risks.judged is None and risks.is_firm is None else risks.judged
     if before is not None:
         losses = weigh_marks(before, image, chances, control)

@@ -1,14 +1,23 @@
 """Each pixel's probability of black, without a whole page of floats unless that is asked for."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from .arrays import Bits, Floats, bands
+from .arrays import Bits, Counts, Floats, bands
 
 # The sampler's blocks have this side.
 BLOCK = 16
+
+
+class Costs(NamedTuple):
+    """Pixels at which it is worse to lose this colour than to keep it wrongly."""
+
+    colour: bool
+    places: Counts
+    # The logarithm of how many times worse.
+    logarithms: Floats
 
 
 @dataclass

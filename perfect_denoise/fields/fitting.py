@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Bits, Bytes, bands, count_true
+from ..core.chances import Costs
 from ..core.control import Control
 from ..core.model import Model
 from ..core.options import Options
@@ -45,7 +46,7 @@ GREY_PIXELS_A_THREAD = 16_000_000
 
 
 class Risks(NamedTuple):
-    """What the statistics must know of the marks that may be lost."""
+    """What the decision and the statistics must know of the marks that may be lost."""
 
     # The ink among which to count the marks removed, if it is not all that was observed.
     judged: Bits | None = None
@@ -53,6 +54,7 @@ class Risks(NamedTuple):
     doubts: Sequence[Doubt] = ()
     # Only of such a page, by square: whether any ink there is dark, or looks like writing.
     is_firm: Bits | None = None
+    costs: Sequence[Costs] = ()
 
 
 NO_RISKS = Risks()
@@ -270,6 +272,7 @@ def _with_specks(
         rates=None if is_clean else fitted.rates,
         speck_cover=round(sum(belief.rejected for belief in beliefs) / ink.size, 6),
         weights=(*fitted.weights, shipped("specks").name),
+        risks=fitted.risks._replace(costs=[belief.costs for belief in beliefs]),
     )
 
 

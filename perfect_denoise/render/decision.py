@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..core.arrays import Bits, Floats, bands, count_true
-from ..core.chances import BLOCK, Chances
+from ..core.chances import BLOCK, Chances, Costs
 from ..core.control import Control
 from ._decision import likelier
 
@@ -29,6 +29,20 @@ def likelier_colours(
         return likelier(chances.plane[rows], *as_bytes)
 
     return image, sum(control.map(of_band, bands(chances.is_open.shape, 1 << 12)))
+
+
+def keep_costly(image: Bits, chances: Chances, costs: Costs) -> float:
+    """Give back the colour that is less likely, but costs more to lose. Returns the errors that
+    this is expected to add."""
+    rows, columns = np.divmod(costs.places, image.shape[1])
+    is_lost = chances.is_open[rows // BLOCK, columns // BLOCK]
+    is_lost &= image[rows, columns] != costs.colour
+    black = chances.plane[rows, columns]
+    own = black if costs.colour else 1 - black
+    times = np.exp(costs.logarithms, dtype=np.float64).round(3)
+    is_kept = is_lost & (times * own > 1 - own)
+    image[rows[is_kept], columns[is_kept]] = costs.colour
+    return float((1 - 2 * own[is_kept]).sum(dtype=np.float64))
 
 
 def even_out_weak_changes(probability: Floats, observed: Bits) -> None:

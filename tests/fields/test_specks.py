@@ -166,6 +166,17 @@ def test_the_sampler_beats_its_field_and_knows_its_errors(cover):
     assert errors / 1.5 < result.statistics.expected_errors < errors * 1.5
 
 
+def test_doubtful_marks_are_kept_and_their_probability_says_that_they_are_doubtful():
+    noisy = dirty(TEXT, 0.03)
+    result = denoise(noisy)
+    is_doubtful = result.image & (result.probability < 0.5)
+    assert is_doubtful.sum() > 300 and noisy[is_doubtful].all()
+    assert result.image[result.probability > 0.5].all()
+    assert TEXT[is_doubtful].mean() == pytest.approx(
+        result.probability[is_doubtful].mean(), abs=0.1
+    )
+
+
 def test_the_record_names_the_weights_only_if_they_did_something():
     assert denoise(dirty(TEXT)).statistics.weights.startswith("specks-")
     clean = denoise(TEXT).statistics

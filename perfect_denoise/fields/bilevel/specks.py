@@ -1,5 +1,5 @@
-"""A field for a page with specks: the odds that each inked pixel is content, tilted toward keeping
-small marks."""
+"""A field for a page with specks: the odds that each inked pixel is content, and what it would cost
+to lose it."""
 
 import math
 from typing import Literal, NamedTuple
@@ -7,13 +7,14 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ...core.arrays import Bits, Bytes, bands, count_true, is_mostly_black
+from ...core.chances import Costs
 from ...core.control import Control
 from ...imageops.blocks import BLOCK, count_by_block, share_nearby, sum_nearby
 from ...imageops.components import Components
 from ...imageops.repeats import SIDE, Shapes, covered_by, repeated
 from ...imageops.windows import Tile, ink_with_margin, places_of, tiles, with_margin, without_margin
 from ...networks.speck_network import PIXELS_A_THREAD, judge
-from ..levels import BEYOND_DOUBT, EVEN, levels_for, uncoupled
+from ..levels import BEYOND_DOUBT, EVEN, STEPS_A_UNIT, levels_for, uncoupled
 from .speck_odds import Inked, SpeckOdds
 
 BETA = 0.25
@@ -29,8 +30,8 @@ GLYPH_COPIES, GLYPH_SHARE = 4, 0.25
 # The other copies gain these log-odds. So does a place where it fits within a component of up to
 # this area, but less where dirt has under this cover, and so seldom runs into a glyph.
 GLYPH_FAVOUR, LARGEST_HIDING, HIDING_COVER = 3.5, 250, 0.045
-# Ink that is kept only by favour gets this level and no more, so that its doubt still shows.
-BARELY = EVEN + 2
+# A glyph is kept with these log-odds to spare.
+SPARE = 0.5
 
 # The commoner colour can have specks only if the other fills this much of the page, and only near
 # where it fills less than this much itself.
@@ -46,7 +47,8 @@ class Belief(NamedTuple):
 
     colour: bool
     levels: Bytes
-    # How many are likelier to be dirt.
+    costs: Costs
+    # How many will go as dirt.
     rejected: int
 
 
@@ -57,7 +59,7 @@ def speck_beliefs(
     dirt gets no beliefs, unless the scope is "always"."""
     control = control.at_most(1 + 2 * ink.size // PIXELS_A_THREAD)
     black = count_true(ink) / ink.size
-    scarcer, beliefs = black <= 0.5, []
+    scarcer, beliefs, pull = black <= 0.5, [], ALREADY_HEARD * beta
     for colour in (scarcer, not scarcer) if min(black, 1 - black) > LEAST_GROUND else (scarcer,):
         counts = count_by_block(ink, colour)
         is_scarce = share_nearby(counts, ink.shape) < MOST_LOCAL_SHARE
@@ -67,16 +69,19 @@ def speck_beliefs(
         is_page = _is_sheet(ink, colour) or (has_large_shapes and colour == scarcer)
         if scope == "always" or judgement.is_document or (scope == "pages" and is_page):
             odds = SpeckOdds(ink, colour, judgement, seed, control)
-            levels = _favoured_levels(ink, colour, odds, strength, control)
+            levels, costs = _levels_and_costs(ink, colour, odds, strength, control)
             del odds, judgement
             rejected = sum(
-                count_true((levels[rows] < EVEN) & (ink[rows] == colour))
+                count_true((levels[rows] + costs[rows] < EVEN) & (ink[rows] == colour))
                 for rows in bands(ink.shape)
             )
-            beliefs.append(Belief(colour, levels, rejected))
+            places = np.flatnonzero(costs)
+            # The pull that is left in the field would count against a mark among dirt.
+            log_costs = costs.take(places).astype(np.float32) / STEPS_A_UNIT + 4 * (beta - pull)
+            beliefs.append(Belief(colour, levels, Costs(colour, places, log_costs), rejected))
+            del costs
     if scope != "always" and not any(belief.rejected for belief in beliefs):
         return []
-    pull = ALREADY_HEARD * beta
     return [belief._replace(levels=uncoupled(belief.levels, pull, control)) for belief in beliefs]
 
 
@@ -92,10 +97,11 @@ def _is_sheet(ink: Bits, colour: bool) -> bool:
     return colour and short >= 800 and 1.25 < long / short < 1.7
 
 
-def _favoured_levels(
+def _levels_and_costs(
     ink: Bits, colour: bool, odds: SpeckOdds, strength: float, control: Control
-) -> Bytes:
-    levels = np.zeros(ink.shape, np.uint8)
+) -> tuple[Bytes, Bytes]:
+    """The costs are logarithms, in the steps of levels. Where they cannot matter they are 0."""
+    levels, costs = np.zeros(ink.shape, np.uint8), np.zeros(ink.shape, np.uint8)
     # Under doubtful ink, the area of the smallest glyph that would save it.
     glyph_needed = np.zeros(ink.shape, np.uint8)
     shift = np.float32(round(LEANING + 2 * math.log(strength), 4))
@@ -107,8 +113,9 @@ def _favoured_levels(
         found = odds.of(inked, math.log(LOST_MARK_COST / LOST_STROKE_COST))
         plain, favoured = found.plain - shift, found.favoured - shift + stroke_favour
         believed = levels_for(np.where(abs(plain) > BEYOND_DOUBT, 4 * plain, plain))
-        np.maximum(believed, np.uint8(BARELY) * (favoured > 0), out=believed)
         levels.reshape(-1)[inked.places] = believed
+        close = np.flatnonzero((favoured > 0) & (plain < 1))
+        costs.reshape(-1)[inked.places[close]] = levels_for(favoured[close]) - believed[close]
         doubtful = np.flatnonzero((favoured > -GLYPH_FAVOUR) & (plain < 0))
         area = components.area[components.numbers[doubtful]]
         hiding = GLYPH_FAVOUR * np.minimum(odds.dirt_cover(inked)[doubtful] / HIDING_COVER, 1)
@@ -124,8 +131,9 @@ def _favoured_levels(
             plane = ink_with_margin(ink, tile, 2 * SIDE, inverted=not colour)
             found = without_margin(covered_by(glyphs, plane, middles), 2 * SIDE)
             is_saved = (needed > 0) & (found >= needed)
-            np.maximum(levels[tile], BARELY, out=levels[tile], where=is_saved)
+            enough = EVEN + int(SPARE * STEPS_A_UNIT) - levels[tile][is_saved]
+            costs[tile][is_saved] = np.maximum(costs[tile][is_saved], enough)
 
     if glyphs := repeated(control.map(believe, tiles(ink.shape)), GLYPH_COPIES, GLYPH_SHARE):
         control.map(keep_glyphs, tiles(ink.shape, 1 << 20))
-    return levels
+    return levels, costs
