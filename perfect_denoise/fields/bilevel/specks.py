@@ -77,7 +77,7 @@ def speck_beliefs(
             )
             places = np.flatnonzero(costs)
             # The pull that is left in the field would count against a mark among dirt.
-            log_costs = costs.take(places).astype(np.float32) / STEPS_A_UNIT + 4 * (beta - pull)
+            log_costs = (costs.take(places) / STEPS_A_UNIT + 4 * (beta - pull)).astype(np.float32)
             beliefs.append(Belief(colour, levels, Costs(colour, places, log_costs), rejected))
             del costs
     if scope != "always" and not any(belief.rejected for belief in beliefs):
