@@ -39,7 +39,6 @@ def test_a_picture_keeps_its_tones_and_the_print_beside_it_stays_sharp(in_colour
     assert result.statistics.halftoned == pytest.approx(480 * 360 / letters.size, rel=0.1)
 
 
-@known_fault("a picture's plain ground is missed where no paper frames it")
 def test_a_photograph_with_no_page_round_it():
     rgb = scenes.photographed(scenes.still_life(700, 500))
     assert likeness(denoise(rgb).image, rgb) > 0.95

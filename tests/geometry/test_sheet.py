@@ -75,7 +75,6 @@ def test_a_banner_along_the_edge_is_not_the_desk():
     assert legible(denoise(scenes.photographed(tones)).image, letters) > 0.98
 
 
-@known_fault("a picture's plain ground is missed where no paper frames it")
 def test_a_picture_that_runs_off_the_edge_is_not_the_desk():
     letters = LETTERS.copy()
     letters[520:] = False

@@ -66,7 +66,7 @@ def draw_scene(chance: Chance, prints: Sequence[Print]) -> Scene:
     sheet = Sheet(chance, shape, 30, colour(0, 0, 0.7), chance.scale(0.25, 0.7))
     on_sheet: Plane = np.ones(shape, np.float32)
     weights = on_sheet
-    chosen, kind = chance.pick(prints), chance.weighted({"desk": 6, "scanner": 1.7, "full": 3})
+    chosen, kind = chance.pick(prints), chance.weighted({"desk": 6, "scanner": 1.7, "full": 4})
     if chosen.whole is not None and chosen.known is not None and chance.of(0.25):
         known = cv2.resize(chosen.known, shape[::-1], interpolation=cv2.INTER_NEAREST)
         sheet.tones, on_sheet, weights = _fitted(chosen.whole, shape), known > 0, known != 0
@@ -74,6 +74,8 @@ def draw_scene(chance: Chance, prints: Sequence[Print]) -> Scene:
         sheet.tones = (
             _fitted(chosen.tones, shape) if chance.of(0.4) else _page(chance, shape, prints)
         )
+        if chance.of(0.4):
+            sheet.tones = _page(chance, shape, prints, is_framed=True)
         if chance.of(0.12):
             sheet.tones = continuous_tone(chance, shape)[0].astype(np.float32)
     else:
@@ -94,7 +96,9 @@ def _fitted(tones: Plane, shape: Shape) -> Plane:
     return np.stack(planes, dtype=np.float32) / np.float32(255)
 
 
-def _page(chance: Chance, shape: Shape, prints: Sequence[Print]) -> Plane:
+def _page(
+    chance: Chance, shape: Shape, prints: Sequence[Print], *, is_framed: bool = False
+) -> Plane:
     """Blocks of print within margins, and perhaps a banner or a picture that runs to the edge."""
     paper = colour(chance.between(0, 1), chance.between(0, 0.06), chance.between(0.85, 1))
     if chance.of(0.3):
@@ -105,6 +109,8 @@ def _page(chance: Chance, shape: Shape, prints: Sequence[Print]) -> Plane:
         )
     page = Sheet(chance, shape, chance.scale(6, 14), paper, 0.5)
     top, left = (int(side * chance.between(0.02, 0.15)) for side in shape)
+    if is_framed := is_framed or chance.of(0.08):
+        top, left = (int(side * chance.scale(0.06, 0.3)) for side in shape)
     rows, columns = chance.pick([(1, 1), (2, 1), (3, 2), (4, 3), (3, 2)])
     height, width, share = (
         (shape[0] - 2 * top) // rows,
@@ -120,6 +126,8 @@ def _page(chance: Chance, shape: Shape, prints: Sequence[Print]) -> Plane:
             page.tones[:, y : y + height, x : x + width] *= block
     if chance.of(0.3):
         page.tones[:, int(shape[0] * chance.between(0.3, 0.8)) :] = paper
+    if is_framed:
+        _frame(page, top, left, prints)
     if chance.of(0.1):
         page.tones *= crumpled(chance, shape)
     if chance.of(0.25):
@@ -141,6 +149,32 @@ def _page(chance: Chance, shape: Shape, prints: Sequence[Print]) -> Plane:
         page, {panels.bands: 0.2, stationery.ruling: 0.1, ageing.folds: 0.3, ageing.stains: 0.15}
     )
     return page.tones
+
+
+def _frame(page: Sheet, top: int, left: int, prints: Sequence[Print]) -> None:
+    """A printed outline, which is no sheet's edge, and perhaps a page number or a caption beyond."""
+    chance, (height, width) = page.chance, page.shape
+    y, x = (
+        abs(np.arange(side, dtype=np.float32) - side / 2 + chance.normal(margin / 6))
+        for side, margin in ((height, top), (width, left))
+    )
+    gap = chance.between(0, 0.5)
+    down, across = height / 2 - top * (1 - gap), width / 2 - left * (1 - gap)
+    radius = min(down, across) * chance.pick([0, 0, 0, chance.between(0, 0.2), 1])
+    y, x = y[:, None] - down + radius, x - across + radius
+    beyond = np.hypot(y.clip(0), x.clip(0)) + np.maximum(y, x).clip(None, 0) - radius
+    ink = chance.pick([colour(0, 0, chance.between(0, 0.35))] * 2 + [any_colour(chance, 0.1)])
+    for offset in chance.pick([[0], [0], [0, chance.scale(2, 8)]]):
+        stroke = chance.scale(0.3, 3)
+        cover = (stroke / 2 + 0.5 - abs(beyond + offset)).clip(0, min(1, stroke))
+        page.dye(cover.astype(np.float32), ink)
+    for _ in range(chance.pick([0, 0, 1, 2, 3])):
+        tall, wide = chance.whole(3, max(4, top // 2)), int(chance.scale(4, 0.6 * width))
+        block = _fitted(chance.pick(prints).tones, (4 * tall + 40, 2 * wide))[:, -tall:, :wide]
+        row = chance.pick([top // 5, height - top // 5 - tall])
+        column = chance.whole(0, width - wide - 1)
+        block = (block / (block.max((1, 2), keepdims=True) + 0.01)) ** 2
+        page.tones[:, row : row + tall, column : column + wide] *= block
 
 
 def _laid(sheet: Sheet, prints: Sequence[Print], *, is_scanned: bool) -> Plane:

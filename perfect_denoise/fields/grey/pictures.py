@@ -17,6 +17,8 @@ from ...networks.grey_network import Layout
 EDGE_ODDS, CORE_ODDS, LEAST_CORE, CORE_SHARE = -1, 2.5, 60, 0.2
 # Writing with these log-odds, in this many squares together, is kept even within a picture.
 WRITING_ODDS, LEAST_WRITING = 1, 6
+# In squares: how much of the desk may be left along the sheet's edge.
+DESK_RIM = 2
 # In squares: how far round a picture its paper is measured.
 SURROUND = 8
 # Just below the paper's own tone, so that its grain gets no dots.
@@ -32,7 +34,7 @@ class PictureMap:
     def __init__(self, layout: Layout, is_surround: Bits) -> None:
         odds = layout.picture_odds
         regions = Components((odds > EDGE_ODDS) & ~is_surround)
-        core = regions.mean(regions.under(odds) > CORE_ODDS)
+        core = regions.mean(regions.under((odds > CORE_ODDS) & ~grown(is_surround, DESK_RIM)))
         is_picture = (core * regions.area >= LEAST_CORE) & (core >= CORE_SHARE)
         self._boxes = [regions.box(number) for number in np.flatnonzero(is_picture).tolist()]
         self.squares = np.zeros(odds.shape, np.bool_)
