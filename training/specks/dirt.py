@@ -14,6 +14,7 @@ SHAPE = SIDE, SIDE
 def draw_dirt(chance: Chance) -> Plane:
     kinds = {
         _toner: 10,
+        _dust: 9,
         _ragged: 6,
         _blobs: 3.5,
         _grain: 3,
@@ -84,6 +85,20 @@ def _toner(chance: Chance) -> Plane:
     return darkness > 1
 
 
+def _dust(chance: Chance) -> Plane:
+    """A few specks on a page that is otherwise clean. Many are as round and as large as a full
+    stop, and differ from one only in where they lie."""
+    layer, usual = np.zeros(SHAPE, np.float32), chance.scale(1.2, 2.6)
+    for _ in range(int(chance.scale(4, 60))):
+        radius = min(usual * np.exp(chance.normal(0.35)), 5.5)
+        down, across = np.mgrid[-9:10, -9:10] + chance.rng.uniform(-0.5, 0.5, (2, 1, 1))
+        stretch = chance.scale(0.75, 1.4)
+        far = np.hypot(down * stretch, across / stretch + chance.normal(0.2) * down) / radius
+        y, x = (chance.whole(0, SIDE - 20) for _ in range(2))
+        layer[y : y + 19, x : x + 19] += (1.5 - far).clip(0)
+    return layer * (1 + chance.between(0, 0.3) * chance.noise(SHAPE, 0.8)) > 0.5
+
+
 def _ragged(chance: Chance) -> Plane:
     """Soft spots near the threshold of a noisy scanner, which tears their edges and strings them
     out along its rows."""
@@ -102,7 +117,7 @@ def _ragged(chance: Chance) -> Plane:
     return darkness > np.quantile(darkness[::3, ::3], 1 - share)
 
 
-def _crumbs(chance: Chance, shade: Plane) -> Plane:
+def crumbs(chance: Chance, shade: Plane) -> Plane:
     """What passes the threshold in a shade, which is about half of it where the shade is 1."""
     size = chance.scale(0.45, 1.3)
     across, down = (size * chance.pick([1, 1, chance.scale(1, 2)]) for _ in range(2))
@@ -120,7 +135,7 @@ def _smudges(chance: Chance) -> Plane:
         darkness = chance.between(60, 230 if size < 12 else 130)
         cv2.ellipse(shade, centre, axes, chance.between(0, 180), 0, 360, (darkness,), -1)
     uneven = 1 + 0.3 * chance.noise(SHAPE, chance.scale(2, 8))
-    return _crumbs(chance, blur(shade.astype(np.float32) / 255, chance.scale(1.5, 5)) * uneven)
+    return crumbs(chance, blur(shade.astype(np.float32) / 255, chance.scale(1.5, 5)) * uneven)
 
 
 def _creases(chance: Chance) -> Plane:
@@ -131,9 +146,9 @@ def _creases(chance: Chance) -> Plane:
         away = y - chance.between(40, SIDE - 40) - chance.pick([0, chance.normal(0.015)]) * x
         width = chance.pick([chance.scale(0.6, 2), chance.scale(0.6, 2), chance.scale(2, 30)])
         along = 1 + chance.between(0.1, 0.5) * chance.noise((1, SIDE), chance.scale(4, 70), 1)
-        darkness = chance.between(0.4, 0.95) if width < 2 else chance.between(0.25, 0.6)
+        darkness = chance.between(0.35, 0.7) if width < 2 else chance.between(0.25, 0.6)
         shade = np.maximum(shade, darkness * along / (1 + (away / width) ** 4))
-    return _crumbs(chance, shade.T if chance.of(0.4) else shade)
+    return crumbs(chance, shade.T if chance.of(0.4) else shade)
 
 
 def _blobs(chance: Chance) -> Plane:

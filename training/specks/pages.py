@@ -9,6 +9,7 @@ import numpy as np
 from .. import artwork, lettering
 from ..canvas import SIDE, Canvas
 from ..chance import Chance, Plane, blur
+from .dirt import crumbs
 from .halftones import halftone
 from .shading import shading
 
@@ -73,9 +74,22 @@ def draw_page(chance: Chance) -> Page:
     for overlay, share in OVERLAYS.items():
         if chance.of(share):
             ink = ink | _scanned(chance, overlay, size, tilt)
+    if chance.of(0.07):
+        ink = ink | _broken_rules(chance)
     if chance.of(0.04):
         ink = ink ^ _part(chance)
     return Page(np.rot90(ink, chance.weighted({0: 88, 1: 5, 2: 2, 3: 5})), kind)
+
+
+def _broken_rules(chance: Chance) -> Plane:
+    """Lines that are solid in places, and crumble in between."""
+    shade, (y, x) = np.zeros((SIDE, SIDE), np.float32), np.ogrid[:SIDE, :SIDE]
+    for _ in range(chance.whole(1, 4)):
+        away = y - chance.between(40, SIDE - 40) - chance.pick([0, chance.normal(0.015)]) * x
+        along = 1.2 + 0.5 * chance.noise((1, SIDE), chance.scale(8, 40), 1)
+        shade = np.maximum(shade, along.clip(0.75) / (1 + (away / chance.scale(0.7, 2.5)) ** 4))
+    rules = crumbs(chance, shade * (shade > 0.3)) | (shade > 1.1)
+    return rules.T if chance.of(0.5) else rules
 
 
 def _part(chance: Chance) -> Plane:
