@@ -61,9 +61,9 @@ training-check: install $(VENV)/with-test $(VENV)/with-lint $(VENV)/with-train
 pages: install $(VENV)/with-train
 	$(BIN)/python -m training label $(or $(CLONES),$(error give CLONES=folder)) build/pages
 
-STEPS_specks := 11750
+STEPS_specks := 21000
 STEPS_grey := 25000
-STEPS_sheet := 12000
+STEPS_sheet := 19000
 weights: $(addprefix weights-,$(or $(ONLY),specks grey sheet))
 
 # Goes on from build/NAME.npz, if that is there.

@@ -67,6 +67,15 @@ def test_a_page_that_fills_its_image_loses_nothing_at_its_edges():
         assert result[edge][letters[edge]].mean() > 0.97
 
 
+def test_a_printed_frame_is_not_the_edge_of_the_sheet():
+    ink = np.zeros((1100, 850), bool)
+    ink[150:950, 120:730] = True
+    ink[153:947, 123:727] = drawings.text(604, 794, 20, margin=40)
+    ink[1000:1060, 300:560] = drawings.line_art()[100:160, 100:360]
+    result = denoise(scenes.photographed(printed(ink))).image
+    assert result[ink].mean() > 0.95 and result[990:][ink[990:]].mean() > 0.9
+
+
 def test_a_banner_along_the_edge_is_not_the_desk():
     letters = LETTERS.copy()
     letters[:170] = np.pad(drawings.text(700, 110, 56, seed=3), [(30, 30), (30, 30)])

@@ -74,8 +74,10 @@ def draw_scene(chance: Chance, prints: Sequence[Print]) -> Scene:
         sheet.tones = (
             _fitted(chosen.tones, shape) if chance.of(0.4) else _page(chance, shape, prints)
         )
-        if chance.of(0.4):
+        if chance.of(0.45):
             sheet.tones = _page(chance, shape, prints, is_framed=True)
+        if chance.of(0.3):
+            sheet.tones = _slanted(chance, _page(chance, shape, prints))
         if chance.of(0.12):
             sheet.tones = continuous_tone(chance, shape)[0].astype(np.float32)
     else:
@@ -94,6 +96,15 @@ def draw_scene(chance: Chance, prints: Sequence[Print]) -> Scene:
 def _fitted(tones: Plane, shape: Shape) -> Plane:
     planes = [cv2.resize(plane, shape[::-1], interpolation=cv2.INTER_AREA) for plane in tones]
     return np.stack(planes, dtype=np.float32) / np.float32(255)
+
+
+def _slanted(chance: Chance, tones: Plane) -> Plane:
+    """Print that lies at an angle on paper whose edges do not show."""
+    size = tones.shape[2], tones.shape[1]
+    turn = cv2.getRotationMatrix2D(
+        (size[0] / 2, size[1] / 2), chance.normal(7), chance.between(0.7, 1)
+    )
+    return np.stack([cv2.warpAffine(p, turn, size, borderMode=cv2.BORDER_REPLICATE) for p in tones])
 
 
 def _page(
