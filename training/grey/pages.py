@@ -40,7 +40,7 @@ def any_kind(chance: Chance) -> Kind:
         _dark: 3,
     }
     kinds |= {_stamped: 7, _watermarked: 5, _coloured: 9, _shapes: 3, _notebook: 13, _form: 4}
-    return chance.weighted(kinds | {_answers: 4.5, _map: 4.5, _panelled: 3.5})
+    return chance.weighted(kinds | {_answers: 4.5, _map: 4.5, _panelled: 3.5, _headed: 4})
 
 
 def draw_page(chance: Chance) -> Page:
@@ -136,6 +136,7 @@ def _office(chance: Chance, shape: Shape) -> Sheet:
     perhaps(sheet, {printing.stamp: 0.15, printing.annotate: 0.2})
     if sheet.faintest > 0.35:
         perhaps(sheet, {printing.highlight: 0.4, printing.soil: 0.05, ageing.grit: 0.04})
+    perhaps(sheet, {printing.masthead: 0.2})
     _with_panels(sheet, ink)
     if chance.of(0.25) and size > 14:
         sheet.tilt(chance.normal(chance.pick([3, 3, 20])))
@@ -162,6 +163,11 @@ def _close_print(chance: Chance, shape: Shape) -> Sheet:
 
 def _watermarked(chance: Chance, shape: Shape) -> Sheet:
     stationery.watermark(sheet := _close_print(chance, shape))
+    return sheet
+
+
+def _headed(chance: Chance, shape: Shape) -> Sheet:
+    printing.masthead(sheet := _close_print(chance, shape))
     return sheet
 
 
@@ -203,7 +209,7 @@ def _notebook(chance: Chance, shape: Shape) -> Sheet:
 
 def _form(chance: Chance, shape: Shape) -> Sheet:
     stationery.typed_form(sheet := _new_sheet(chance, shape))
-    perhaps(sheet, {printing.annotate: 0.1, ageing.folds: 0.1})
+    perhaps(sheet, {printing.masthead: 0.2, printing.annotate: 0.1, ageing.folds: 0.1})
     ageing.grain(sheet, 0.1)
     return sheet
 
@@ -212,6 +218,7 @@ def _answers(chance: Chance, shape: Shape) -> Sheet:
     size = chance.scale(16, 60)
     sheet = Sheet(chance, shape, size, _paper(chance), _softness(chance, 0.8 * size))
     stationery.answer_sheet(sheet)
+    perhaps(sheet, {printing.masthead: 0.3})
     if chance.of(0.4):
         sheet.tilt(chance.normal(8))
     return sheet

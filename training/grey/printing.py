@@ -170,6 +170,22 @@ def second_hand(sheet: Sheet, ink: Plane) -> None:
     write(sheet, cover * is_empty, ink, chance.between(0.2, 1))
 
 
+def masthead(sheet: Sheet) -> None:
+    """A bold name or title, often in a tint. Unlike a watermark, it has no print over it."""
+    chance = sheet.chance
+    writer = Writer(chance, min(230, max(60, sheet.size * chance.scale(2.5, 10))), "en")
+    box = sheet.somewhere(writer.size * chance.between(1.2, 1.7), writer.size * chance.scale(4, 9))
+    bold = 1 + int(writer.size * chance.between(0.02, 0.16))
+    cover = np.zeros(sheet.shape, np.float32)
+    cover[box] = cv2.dilate(lettered(chance, writer, shape_of(box)), np.ones((bold, bold), np.uint8))
+    sheet.clear((box[0], slice(None)))
+    ink = pale_ink(chance) if chance.of(0.6) else any_ink(chance)
+    sheet.dye(cover, ink)
+    sheet.note_contrast(sheet.paper * (1 - ink))
+    sheet.black |= (strokes := sheet.strokes_of(cover))
+    sheet.rare |= strokes
+
+
 def highlight(sheet: Sheet) -> None:
     """Strokes of a felt pen, along the lines of print."""
     chance, inked = sheet.chance, sheet.black.mean(1).cumsum()
@@ -221,7 +237,7 @@ def _level_with(chance: Chance, ground: Plane) -> Plane:
 def stamp(sheet: Sheet) -> None:
     """Where it crosses darker writing, white is left round that, so that both can be read."""
     chance = sheet.chance
-    writer = Writer(chance, min(160, max(24, sheet.size * chance.scale(1, 4.7))), "en")
+    writer = Writer(chance, min(160, max(24, sheet.size * chance.pick([chance.scale(1, 4.7), chance.between(3, 5)]))), "en")
     box = sheet.somewhere(writer.size * chance.between(1.4, 4), writer.size * chance.between(4, 9))
     (height, width), cover = shape_of(box), np.zeros(sheet.shape, np.float32)
     mark, bold = (
