@@ -62,7 +62,7 @@ pages: install $(VENV)/with-train
 	$(BIN)/python -m training label $(or $(CLONES),$(error give CLONES=folder)) build/pages
 
 STEPS_specks := 21000
-STEPS_grey := 25000
+STEPS_grey := 28500
 STEPS_sheet := 19000
 weights: $(addprefix weights-,$(or $(ONLY),specks grey sheet))
 

@@ -123,9 +123,7 @@ def test_pale_ink_of_any_colour_is_kept_beside_black(ink):
     assert legible(denoise(scenes.photographed(tones)).image, TEXT) > 0.98
 
 
-@pytest.mark.parametrize(
-    "depth", [0.35, 0.6, 0.85]
-)
+@pytest.mark.parametrize("depth", [0.35, 0.6, 0.85])
 def test_a_bubble_that_is_filled_in_with_pencil_is_black(depth):
     y, x = np.mgrid[:480, :720]
     radius, is_filled = np.hypot(y % 60 - 30, x % 60 - 30), (y // 60 * 2 + x // 60) % 5 == 0
@@ -145,6 +143,15 @@ def test_the_pale_lines_of_a_writing_pad_are_paper(is_squared):
     result = denoise(scenes.photographed(tones * scenes.dye(scenes.softened(TEXT), (90, 90, 95))))
     assert legible(result.image, TEXT) > 0.98
     assert result.image[rules & ~ndimage.binary_dilation(TEXT, iterations=3)].mean() < 0.1
+
+
+@pytest.mark.parametrize("ink", [(150, 150, 150), (120, 170, 230)], ids=str)
+def test_a_large_pale_heading_over_small_print_is_kept(ink):
+    letters, heading = drawings.text(900, 700, 22, seed=1), np.zeros((700, 900), bool)
+    letters[:300] = False
+    heading[:290] = scenes.stamp(900, 290, "NOTICE", 170)
+    tones = scenes.dye(scenes.softened(letters), BLACK) * scenes.dye(scenes.softened(heading), ink)
+    assert denoise(scenes.photographed(scenes.PAPER * tones)).image[heading].mean() > 0.9
 
 
 def test_a_watermark_leaves_the_print_clear():

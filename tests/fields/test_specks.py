@@ -157,7 +157,7 @@ def test_strength_trades_specks_for_marks():
     assert dots_kept(TEXT, gentle) > dots_kept(TEXT, hard)
 
 
-@pytest.mark.parametrize("cover", [0.02, 0.04])
+@pytest.mark.parametrize("cover", [0.002, 0.02, 0.04])
 def test_the_sampler_beats_its_field_and_knows_its_errors(cover):
     noisy = dirty(TEXT, cover)
     result, cut = denoise(noisy), denoise(noisy, model="specks", beta=0)

@@ -4,7 +4,7 @@ import drawings
 import numpy as np
 import pytest
 import scenes
-from helpers import known_fault, legible
+from helpers import legible
 from PIL import Image
 from scipy import ndimage
 

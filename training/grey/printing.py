@@ -177,7 +177,9 @@ def masthead(sheet: Sheet) -> None:
     box = sheet.somewhere(writer.size * chance.between(1.2, 1.7), writer.size * chance.scale(4, 9))
     bold = 1 + int(writer.size * chance.between(0.02, 0.16))
     cover = np.zeros(sheet.shape, np.float32)
-    cover[box] = cv2.dilate(lettered(chance, writer, shape_of(box)), np.ones((bold, bold), np.uint8))
+    cover[box] = cv2.dilate(
+        lettered(chance, writer, shape_of(box)), np.ones((bold, bold), np.uint8)
+    )
     sheet.clear((box[0], slice(None)))
     ink = pale_ink(chance) if chance.of(0.6) else any_ink(chance)
     sheet.dye(cover, ink)
@@ -237,7 +239,11 @@ def _level_with(chance: Chance, ground: Plane) -> Plane:
 def stamp(sheet: Sheet) -> None:
     """Where it crosses darker writing, white is left round that, so that both can be read."""
     chance = sheet.chance
-    writer = Writer(chance, min(160, max(24, sheet.size * chance.pick([chance.scale(1, 4.7), chance.between(3, 5)]))), "en")
+    writer = Writer(
+        chance,
+        min(160, max(24, sheet.size * chance.pick([chance.scale(1, 4.7), chance.between(3, 5)]))),
+        "en",
+    )
     box = sheet.somewhere(writer.size * chance.between(1.4, 4), writer.size * chance.between(4, 9))
     (height, width), cover = shape_of(box), np.zeros(sheet.shape, np.float32)
     mark, bold = (

@@ -23,13 +23,12 @@ LEAST_DIRT, LEAST_COVER = 600, 0.001
 ROUNDS = ((250_000, 1.0), (400_000, 0.0))
 # The page's own log-odds get up to this weight, and half of it where dirt has this cover.
 OWN_WEIGHT, HALF_WEIGHT_COVER = 0.6, 0.001
+# They lean this much less toward content than the shipped network's.
+OWN_LEAD = 1.2
 # Where fine-grained content outnumbers the dirt, as in a halftone or faint type, what passes for
 # dirt is more of the same. The log-odds rise by up to this much, in full at this cover, which is
 # taken over squares of this many blocks a side.
 FINE_GAIN, FINE_COVER, FINE_SIDES = 5, 0.001, (9, 21)
-# In the thickest dirt the networks lose sight of letters, so there the log-odds rise by up to this
-# much, between these covers.
-THICK_GAIN, THICK, THICKEST = 1.5, 0.07, 0.14
 
 # ln(1 + e^-x) for x in steps, rounded so that no library's last bit enters.
 SOFT_PLUS = np.array([round(math.log1p(math.exp(-STEP * x)), 4) for x in range(512)], np.float32)
@@ -82,8 +81,7 @@ class SpeckOdds:
         fine -= dirt // 3
         excess = np.max([share_nearby(fine, ink.shape, side) for side in FINE_SIDES], 0)
         fineness = (excess / FINE_COVER).clip(0, 1).astype(np.float32)
-        thickness = ((self._cover - THICK) / (THICKEST - THICK)).clip(0, 1)
-        self._gain = (FINE_GAIN * fineness + THICK_GAIN * thickness).astype(np.float32)
+        self._gain = np.float32(FINE_GAIN) * fineness
         self._cover *= 1 - fineness
         if (dirt * (1 - fineness)).sum() >= max(LEAST_DIRT, LEAST_COVER * ink.size):
             self._learn(split, seed, control)
@@ -146,7 +144,7 @@ class SpeckOdds:
             doubtful = (abs(plain) < BEYOND_DOUBT) & (weights > 0)
             if doubtful.any():
                 own = self._learner.log_odds(inked.tile, inked.within[doubtful])
-                plain[doubtful] += weights[doubtful] * (own - plain[doubtful])
+                plain[doubtful] += weights[doubtful] * (own + OWN_LEAD - plain[doubtful])
         return Odds(plain, plain + by_favour)
 
 

@@ -20,8 +20,8 @@ from .speck_odds import Inked, SpeckOdds
 BETA = 0.25
 # The share of the neighbours' pull that is taken out of the field.
 ALREADY_HEARD = 0.65
-# Both networks lean toward content by about these log-odds, as their training sets do.
-LEANING = 1.25
+# The shipped network leans toward content by about these log-odds, as its training set does.
+LEANING = 2.3
 # Losing a pixel of a stroke costs this many pixels of dirt left, and losing one of a small mark,
 # such as a dot or an accent, this many.
 LOST_STROKE_COST, LOST_MARK_COST = 5, 17
