@@ -18,13 +18,13 @@ DIGESTS = {
     "clean/mask.png": "0bfb69f103a2",
     "clean/text.png": "73c8dbcbc155",
     "noisy/halftone.png": "1ae4aa70d40d",
-    "noisy/line-art.png": "814fd36a902e",
+    "noisy/line-art.png": "8d28100712b1",
     "noisy/mask-gaussian.png": "516d746333e6",
     "noisy/mask.png": "ccef6a39c74e",
-    "noisy/phone.jpg": "d2a7fb34b04d",
-    "noisy/text-grey.png": "f826749dd9a4",
-    "noisy/text-specks.png": "b6926f63ca36",
-    "noisy/text.png": "428e6f360dd3",
+    "noisy/phone.jpg": "b5aa5d5fdcbf",
+    "noisy/text-grey.png": "4afd9cc486d8",
+    "noisy/text-specks.png": "390c0b0df611",
+    "noisy/text.png": "0863413e9f46",
 }
 
 

@@ -96,9 +96,13 @@ def test_a_grey_image_stays_unless_asked_for():
     build(jpeg(GREY)).save("in.pdf")
     run(*WORDS)
     assert streams("out.pdf") == streams("in.pdf")
-    assert "--colour drop" in records("log")[0]["reason"]
+    assert "--colour keep or drop" in records("log")[0]["reason"]
     code, shown = on_a_terminal("denoise", "in.pdf", "-o", "other.pdf")
-    assert (code, "nothing was cleaned" in shown, "--colour drop" in shown) == (0, True, True)
+    assert (code, "nothing was cleaned" in shown, "--colour keep or drop" in shown) == (
+        0,
+        True,
+        True,
+    )
     run(*WORDS, "--model", "grey")
     (page,) = rendered("out.pdf")
     assert set(np.unique(page)) == {0, 255}

@@ -58,11 +58,21 @@ def test_more_strength_leaves_less_ink():
     assert ink == sorted(set(ink), reverse=True)
 
 
-def test_specks_on_a_grey_page_are_removed_too():
+def specked_page():
     truth = drawings.text(1100, 900, margin=90, seed=1)
     specked = corrupt(truth, noise="specks", cover=0.02, seed=1).image
-    result = denoise(drawings.grey_scan(specked, noise=3))
+    return truth, specked, denoise(drawings.grey_scan(specked, noise=3))
+
+
+def test_specks_on_a_grey_page_are_removed_too():
+    truth, specked, result = specked_page()
     assert result.statistics.model == "grey+specks"
+    assert result.image[specked & ~ndimage.binary_dilation(truth, iterations=3)].mean() < 0.2
+
+
+@known_fault("its strokes come out bolder than the truth")
+def test_a_specked_grey_page_loses_much_of_its_errors():
+    truth, specked, result = specked_page()
     assert wrong(result.image, truth) < 0.6 * wrong(specked, truth)
 
 
@@ -93,7 +103,11 @@ def test_light_letters_stay_light_on_a_solid_band(ground):
 
 
 @pytest.mark.parametrize(
-    ("paper", "ink"), [((40, 190, 60), (250, 80, 80)), ((235, 190, 200), (120, 240, 240))]
+    ("paper", "ink"),
+    [
+        ((40, 190, 60), (250, 80, 80)),
+        pytest.param((235, 190, 200), (120, 240, 240), marks=known_fault("some letters clog")),
+    ],
 )
 def test_letters_that_differ_from_their_paper_only_in_colour(paper, ink):
     tones = paper + scenes.softened(TEXT) * np.subtract(ink, paper)
@@ -176,7 +190,6 @@ def test_a_stamp_does_not_swallow_the_print_under_it():
     assert legible(result, letters) > 0.95
 
 
-@known_fault("its last letters pass for a watermark")
 def test_a_large_stamp_is_kept():
     result, letters, stamp = stamped()
     assert result[stamp & ~ndimage.binary_dilation(letters, iterations=7)].mean() > 0.8

@@ -30,7 +30,7 @@ from pdfs import (
 from pikepdf import Dictionary, Name, String
 
 from perfect_denoise.core.errors import FileError
-from perfect_denoise.formats.pdf import jbig2
+from perfect_denoise.formats.pdf import jbig2, saving
 from perfect_denoise.formats.pdf.replacement import Replacement
 from perfect_denoise.formats.pdf.writer import PdfWriter
 
@@ -175,7 +175,7 @@ def test_pdf_x_gets_no_jbig2():
 
 @pytest.mark.parametrize("fault", ["data", "polarity", "palette", "page"])
 def test_a_file_that_does_not_read_back_as_it_was_meant_is_refused(fault, monkeypatch):
-    describe, save, encode = Replacement.describe, PdfWriter._save, jbig2.encode
+    describe, save, encode = Replacement.describe, saving.save, jbig2.encode
 
     def misdescribe(self, image):
         describe(self, image)
@@ -184,17 +184,17 @@ def test_a_file_that_does_not_read_back_as_it_was_meant_is_refused(fault, monkey
         elif fault == "palette":
             image.ColorSpace = [Name.Indexed, Name.DeviceGray, 1, String(b"\xfe\xff")]
 
-    def lose_a_page(self):
-        last = self._pdf.pages[-1]
-        del self._pdf.pages[-1]
-        save(self)
-        self._pdf.pages.append(last)
+    def lose_a_page(pdf, *others):
+        last = pdf.pages[-1]
+        del pdf.pages[-1]
+        save(pdf, *others)
+        pdf.pages.append(last)
 
     monkeypatch.setattr(Replacement, "describe", misdescribe)
     if fault == "data":
         monkeypatch.setattr(jbig2, "encode", lambda ink: encode(flip(ink, 0.001)))
     elif fault == "page":
-        monkeypatch.setattr(PdfWriter, "_save", lose_a_page)
+        monkeypatch.setattr("perfect_denoise.formats.pdf.writer.save", lose_a_page)
     with pytest.raises(FileError, match="did not read back"):
         rewritten(build(fax(NOISY), pages=2), lambda ink: TRUTH)
 

@@ -54,7 +54,7 @@ def test_a_spent_budget_fails_with_the_seed_and_the_epochs_so_far(method, budget
 
 
 def test_a_hopeless_request_ends_by_itself(monkeypatch):
-    monkeypatch.setattr("perfect_denoise.sampling.exact.DEFAULT_WORK_A_PIXEL", 100)
+    monkeypatch.setattr("perfect_denoise.sampling.draws.DEFAULT_WORK_A_PIXEL", 100)
     with pytest.raises(BudgetError, match="no coalescence"):
         sample(size=(40, 40), beta=3, method="heat-bath")
 

@@ -163,7 +163,7 @@ def _page(
 
 
 def _frame(page: Sheet, top: int, left: int, prints: Sequence[Print]) -> None:
-    """A printed outline, which is no sheet's edge, and perhaps a page number or a caption beyond."""
+    """A printed outline, which is no sheet's edge, and perhaps a caption beyond it."""
     chance, (height, width) = page.chance, page.shape
     y, x = (
         abs(np.arange(side, dtype=np.float32) - side / 2 + chance.normal(margin / 6))
