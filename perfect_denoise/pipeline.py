@@ -7,7 +7,7 @@ The command, the API and the plug-in all run these. A caller that lets go of the
 import math
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
@@ -93,7 +93,9 @@ def fit_page(page: Page, driver: Driver) -> tuple[Diagnosis, Fit, Prepared]:
             del measured  # the page at another size is not needed in the search for specks
             fitted = fit_grey(seen, diagnosis, field, *settings)
             tones = tones and tones._replace(
-                in_doubt=fitted.model.levels > levels_for(np.array(IN_DOUBT, np.float32))
+                in_doubt=np.packbits(
+                    fitted.model.levels > levels_for(np.array(IN_DOUBT, np.float32)), 1
+                )
             )
             prepared = prepared._replace(frame=field.frame, tones=tones)
     return diagnosis, fitted, prepared._replace(risks=fitted.risks)
@@ -105,7 +107,8 @@ def _tones(page: Observation, measured: Survey, field: GreyField, control: Contr
     if field.frame:
         surround |= beyond(page.grey.shape, field.frame.scaled(field.scale))
     planes = measured.at_scale(page.planes, control)
-    return Tones(planes, field.observed, field.pictures, surround, math.ceil(2 * factor))
+    packed = np.packbits(surround, 1)
+    return Tones(planes, packed, packed, field.pictures, math.ceil(2 * factor))
 
 
 def start_sampler(fitted: Fit, driver: Driver) -> None:
@@ -128,10 +131,12 @@ def start_sampler(fitted: Fit, driver: Driver) -> None:
     driver.start(fitted.model, fitted.observed, fitted.vary, fitted.vary_draws)
 
 
-def finish(prepared: Prepared) -> Result:
+def finish(prepared: Prepared, *, wants_probability: bool = True) -> Result:
     driver, request = prepared.driver, prepared.request
     with driver.explaining_budget():
         result = _decided(prepared)
+        if not wants_probability:
+            result = replace(result, _probability=_not_kept)
         if prepared.tones:
             toned = with_tones(prepared.tones, result.image, driver.control)
             result = replace(result, _toned=toned, _photographs=prepared.tones.pictures)
@@ -143,6 +148,10 @@ def finish(prepared: Prepared) -> Result:
         if wanted in ("auto", driver.statistics.scale)
         else enlarged_result(result, int(wanted))
     )
+
+
+def _not_kept() -> NoReturn:
+    raise AssertionError("the probability was let go, to save memory")
 
 
 def _decided(prepared: Prepared) -> Result:

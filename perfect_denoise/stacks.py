@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .core.arguments import naming
-from .core.arrays import Bits, Floats, Values, count_true
+from .core.arrays import Bits, Floats, Values, bands, count_true
 from .core.control import Progress
 from .core.errors import Argument, UsageError
 from .core.graph import graph_model
@@ -115,13 +116,14 @@ def finish(labelled: Labelled) -> Result:
         with driver.explaining_budget():
             chances = sampler.chances(driver.options.samples or SAMPLES_IF_WEAK)
         model, cleaned = sampler.model, stack.volumes(numbers)[number]
-        for z, (seen, chance) in enumerate(zip(volumes[number], chances, strict=True)):
-            of_slice = model._replace(rivals=None if model.rivals is None else model.rivals[z])
+        for part in product(range(len(chances)), bands(chances.shape[1:], 1 << 20)):
+            seen, chance = volumes[number][part], chances[part]
+            of_slice = model._replace(rivals=None if model.rivals is None else model.rivals[part])
             first, second = (
                 _chosen(of_slice, np.full(seen.shape, choice)) for choice in (False, True)
             )
-            cleaned[z] = _chosen(of_slice, (chance > 0.5) | ((chance == 0.5) & (seen == second)))
-            changed += count_true(cleaned[z] != seen)
+            cleaned[part] = _chosen(of_slice, (chance > 0.5) | ((chance == 0.5) & (seen == second)))
+            changed += count_true(cleaned[part] != seen)
             errors += float(np.minimum(chance, 1 - chance).sum(dtype=np.float64))
             if not labelled.is_binary:
                 chance[:] = 1 - (1 - chance) * (seen == first) - chance * (seen == second)

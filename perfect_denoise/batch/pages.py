@@ -63,7 +63,7 @@ class _PageJob:
         shown = page if recipe.wants_pictures else None
         may_drop = recipe.drop_blank and page.freedom == "free" and not content.has_fixed_grid
         del page  # a grey page is not needed while sampling
-        result = pipeline.finish(prepared)
+        result = pipeline.finish(prepared, wants_probability=PROBABILITY in formats)
         yield from self._make.animation(prepared.driver)
         del prepared  # frees the sampler before the pictures are made
         content.dpi, content.labels = result.dpi, result._labels

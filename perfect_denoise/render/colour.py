@@ -33,10 +33,11 @@ class Tones(NamedTuple):
 
     # Lightness, and two planes of colour if the page has them.
     planes: Bytes
-    # Pixels that stay visible even if they come out white in the draws.
-    in_doubt: Bits
+    # Pixels that stay visible even if they come out white in the draws, and those round the sheet.
+    # Both wait out the sampling packed, eight to a byte.
+    in_doubt: Bytes
+    surround: Bytes
     pictures: Bits | None
-    surround: Bits
     # How many pixels a stroke's soft edge may reach.
     softness: int
 
@@ -44,10 +45,10 @@ class Tones(NamedTuple):
 def with_tones(tones: Tones, ink: Bits, control: Control) -> Bytes:
     """Grey, or rows by columns by red, green and blue."""
     planes, side = tones.planes, max(LEAST_CELL, max(ink.shape) // CELLS)
-    shown = grown(ink | (tones.in_doubt > tones.surround), tones.softness).copy()
+    shown = grown(ink | _unpacked(tones.in_doubt & ~tones.surround, ink), tones.softness).copy()
     if tones.pictures is not None:
         shown |= tones.pictures
-    is_paper = ~(shown | tones.surround)
+    is_paper = ~(shown | _unpacked(tones.surround, ink))
     paper, is_tinted = _paper(sums_by_cell(planes, is_paper.view(np.uint8), side), side)
     is_paper &= enlarged(is_tinted, side)[: len(ink), : ink.shape[1]]
     shown |= is_paper
@@ -66,6 +67,10 @@ def with_tones(tones: Tones, ink: Bits, control: Control) -> Bytes:
 
     control.map(fill, bands(ink.shape))
     return picture if len(planes) == 3 else picture[..., 0]
+
+
+def _unpacked(packed: Bytes, like: Bits) -> Bits:
+    return np.unpackbits(packed, 1, like.shape[1]).view(np.bool_)
 
 
 def _colours(sums: Floats) -> Floats:

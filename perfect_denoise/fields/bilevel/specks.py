@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Bits, Bytes, bands, count_true, is_mostly_black
+from ...core.arrays import Bits, Bytes, Counts, bands, count_true, is_mostly_black
 from ...core.chances import Costs
 from ...core.control import Control
 from ...imageops.blocks import BLOCK, count_by_block, share_nearby, sum_nearby
@@ -69,17 +69,17 @@ def speck_beliefs(
         is_page = _is_sheet(ink, colour) or (has_large_shapes and colour == scarcer)
         if scope == "always" or judgement.is_document or (scope == "pages" and is_page):
             odds = SpeckOdds(ink, colour, judgement, seed, control)
-            levels, costs = _levels_and_costs(ink, colour, odds, strength, control)
+            levels, places, costs = _levels_and_costs(ink, colour, odds, strength, control)
             del odds, judgement
             rejected = sum(
-                count_true((levels[rows] + costs[rows] < EVEN) & (ink[rows] == colour))
+                count_true((levels[rows] < EVEN) & (ink[rows] == colour))
                 for rows in bands(ink.shape)
             )
-            places = np.flatnonzero(costs)
+            own = levels.take(places)
+            rejected -= count_true((own < EVEN) & (own + costs >= EVEN))
             # The pull that is left in the field would count against a mark among dirt.
-            log_costs = (costs.take(places) / STEPS_A_UNIT + 4 * (beta - pull)).astype(np.float32)
+            log_costs = (costs / STEPS_A_UNIT + 4 * (beta - pull)).astype(np.float32)
             beliefs.append(Belief(colour, levels, Costs(colour, places, log_costs), rejected))
-            del costs
     if scope != "always" and not any(belief.rejected for belief in beliefs):
         return []
     return [belief._replace(levels=uncoupled(belief.levels, pull, control)) for belief in beliefs]
@@ -99,9 +99,9 @@ def _is_sheet(ink: Bits, colour: bool) -> bool:
 
 def _levels_and_costs(
     ink: Bits, colour: bool, odds: SpeckOdds, strength: float, control: Control
-) -> tuple[Bytes, Bytes]:
-    """The costs are logarithms, in the steps of levels. Where they cannot matter they are 0."""
-    levels, costs = np.zeros(ink.shape, np.uint8), np.zeros(ink.shape, np.uint8)
+) -> tuple[Bytes, Counts, Bytes]:
+    """Also the places where a cost can matter, and its logarithm there in the steps of levels."""
+    levels, costly = np.zeros(ink.shape, np.uint8), list[tuple[Counts, Bytes]]()
     # Under doubtful ink, the area of the smallest glyph that would save it.
     glyph_needed = np.zeros(ink.shape, np.uint8)
     shift = np.float32(round(LEANING + 2 * math.log(strength), 4))
@@ -115,7 +115,7 @@ def _levels_and_costs(
         believed = levels_for(np.where(abs(plain) > BEYOND_DOUBT, 4 * plain, plain))
         levels.reshape(-1)[inked.places] = believed
         close = np.flatnonzero((favoured > 0) & (plain < 1))
-        costs.reshape(-1)[inked.places[close]] = levels_for(favoured[close]) - believed[close]
+        costly.append((inked.places[close], levels_for(favoured[close]) - believed[close]))
         doubtful = np.flatnonzero((favoured > -GLYPH_FAVOUR) & (plain < 0))
         area = components.area[components.numbers[doubtful]]
         hiding = GLYPH_FAVOUR * np.minimum(odds.dirt_cover(inked)[doubtful] / HIDING_COVER, 1)
@@ -132,8 +132,13 @@ def _levels_and_costs(
             found = without_margin(covered_by(glyphs, plane, middles), 2 * SIDE)
             is_saved = (needed > 0) & (found >= needed)
             enough = EVEN + int(SPARE * STEPS_A_UNIT) - levels[tile][is_saved]
-            costs[tile][is_saved] = np.maximum(costs[tile][is_saved], enough)
+            y, x = np.nonzero(is_saved)
+            costly.append(((y + tile[0].start) * ink.shape[1] + x + tile[1].start, enough))
 
     if glyphs := repeated(control.map(believe, tiles(ink.shape)), GLYPH_COPIES, GLYPH_SHARE):
         control.map(keep_glyphs, tiles(ink.shape, 1 << 20))
-    return levels, costs
+    places, costs = map(np.concatenate, zip(*costly, strict=True))
+    # A place that is listed twice takes the higher cost.
+    order = np.lexsort((~costs, places))
+    places, first = np.unique(places[order], return_index=True)
+    return levels, places, costs[order[first]]
