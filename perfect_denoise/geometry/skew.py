@@ -14,7 +14,7 @@ STEEPEST = 0.28
 # The first search takes so many slopes, edges and lines. The second takes so many slopes round the
 # best, in this many columns, and edges.
 SLOPES, FIRST_EDGES, FIRST_LINES = 141, 15_000, 500
-FINE_SLOPES, COLUMNS, MOST_EDGES = 41, 800, 120_000
+FINE_SLOPES, COLUMNS, MOST_EDGES = 41, 1500, 300_000
 # Lines are clear if their slope is this many times as sharp as the median one.
 CLEAR, FEWEST_EDGES = 2.2, 200
 NEARLY = 0.85
