@@ -134,9 +134,7 @@ def start_sampler(fitted: Fit, driver: Driver) -> None:
 def finish(prepared: Prepared, *, wants_probability: bool = True) -> Result:
     driver, request = prepared.driver, prepared.request
     with driver.explaining_budget():
-        result = _decided(prepared)
-        if not wants_probability:
-            result = replace(result, _probability=_not_kept)
+        result = _decided(prepared, wants_probability)
         if prepared.tones:
             toned = with_tones(prepared.tones, result.image, driver.control)
             result = replace(result, _toned=toned, _photographs=prepared.tones.pictures)
@@ -154,18 +152,20 @@ def _not_kept() -> NoReturn:
     raise AssertionError("the probability was let go, to save memory")
 
 
-def _decided(prepared: Prepared) -> Result:
+def _decided(prepared: Prepared, wants_probability: bool) -> Result:
     driver, labels, dpi, risks, frame, *_ = prepared
     observed, void = driver.observed, labels.void if labels else None
     assert observed is not None
     chances, control, losses = driver.chances(), driver.control, []
     if driver.is_mixture:
         even_out_weak_changes(chances.whole(), observed)
-    image, errors = likelier_colours(chances, observed, void, control)
+    image, errors = likelier_colours(chances, observed, void, control, not wants_probability)
     errors += sum(keep_costly(image, chances, costs) for costs in risks.costs)
     before = observed if risks.judged is None and risks.is_firm is None else risks.judged
     if before is not None:
         losses = weigh_marks(before, image, chances, control)
+    probability = chances.whole if wants_probability else _not_kept
+    del chances
     doubtful, likeliest = summed(losses, risks.doubts)
     # The smallest object of a mask is something, and so is a picture.
     has_content = image.any() > image.all() if labels else driver.statistics.halftoned
@@ -178,7 +178,7 @@ def _decided(prepared: Prepared) -> Result:
     scale = driver.statistics.scale or 1
     dpi = dpi and (scale * dpi[0], scale * dpi[1])
     facts = driver.statistics
-    return Result(image, chances.whole, observed.view, facts, likeliest, dpi, labels, frame)
+    return Result(image, probability, observed.view, facts, likeliest, dpi, labels, frame)
 
 
 def prepare_field(

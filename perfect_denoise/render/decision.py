@@ -13,13 +13,14 @@ CAUTION, SURE_GAIN = 0.08, 3
 
 
 def likelier_colours(
-    chances: Chances, observed: Bits, void: Bits | None, control: Control
+    chances: Chances, observed: Bits, void: Bits | None, control: Control, in_place: bool = False
 ) -> tuple[Bits, float]:
     """The image, and the number of errors to expect in it. Ties and the void keep the observed
-    colour, and `chances` is changed to agree."""
+    colour, and `chances` is changed to agree. `in_place` spares a copy of its settled colours."""
     if void is not None:
         np.copyto(chances.whole(), observed, where=void)
-    image = (observed if chances.settled is None else chances.settled).copy()
+    image = observed if chances.settled is None else chances.settled
+    image = image if in_place and image is not observed else image.copy()
 
     def of_band(blocks: slice) -> float:
         rows = slice(BLOCK * blocks.start, BLOCK * blocks.stop)

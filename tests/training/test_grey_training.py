@@ -18,11 +18,11 @@ from perfect_denoise.networks.grey_unet import (
     SHEET_WIDTHS,
     UNIT_PITCH,
     VERDICTS,
-    run_layout,
     run_stem,
     run_strokes,
 )
 from perfect_denoise.networks.grids import IntegerGrids
+from perfect_denoise.networks.unet import run_layout
 from perfect_denoise.networks.weights import ONE, load_weights, shipped
 from training.chance import Chance
 from training.grey import course as grey

@@ -175,7 +175,7 @@ def _frame(page: Sheet, top: int, left: int, prints: Sequence[Print]) -> None:
     y, x = y[:, None] - down + radius, x - across + radius
     beyond = np.hypot(y.clip(0), x.clip(0)) + np.maximum(y, x).clip(None, 0) - radius
     ink = chance.pick([colour(0, 0, chance.between(0, 0.35))] * 2 + [any_colour(chance, 0.1)])
-    for offset in chance.pick([[0], [0], [0, chance.scale(2, 8)]]):
+    for offset in chance.pick([[0.0], [0.0], [0.0, chance.scale(2, 8)]]):
         stroke = chance.scale(0.3, 3)
         cover = (stroke / 2 + 0.5 - abs(beyond + offset)).clip(0, min(1, stroke))
         page.dye(cover.astype(np.float32), ink)
