@@ -5,6 +5,7 @@ The command, the API and the plug-in all run these. A caller that lets go of the
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, NoReturn
@@ -89,26 +90,30 @@ def fit_page(page: Page, driver: Driver) -> tuple[Diagnosis, Fit, Prepared]:
             measured = survey(seen.planes, options.scale, request, noise, control)
             field = read_grey(seen.grey, measured, noise, options.strength, control)
             driver.note(sheet=measured.framing.sheet, skew=measured.framing.skew)
-            tones = _tones(seen, measured, field, control) if options.colour == "keep" else None
+            tones_for = _tones(seen, measured, field, control) if options.colour == "keep" else None
             del measured  # the page at another size is not needed in the search for specks
             fitted = fit_grey(seen, diagnosis, field, *settings)
-            tones = tones and tones._replace(
-                in_doubt=np.packbits(
-                    fitted.model.levels > levels_for(np.array(IN_DOUBT, np.float32)), 1
-                )
-            )
+            tones = tones_for(fitted.model) if tones_for else None
             prepared = prepared._replace(frame=field.frame, tones=tones)
     return diagnosis, fitted, prepared._replace(risks=fitted.risks)
 
 
-def _tones(page: Observation, measured: Survey, field: GreyField, control: Control) -> Tones:
+def _tones(
+    page: Observation, measured: Survey, field: GreyField, control: Control
+) -> Callable[[Model], Tones]:
+    """Takes what it needs of the survey, which goes before the model is fitted."""
     shape, factor = field.levels.shape, measured.scale / measured.zoom
     surround = regridded(grown(measured.is_outside, SHEET_RIM), shape, 1 / (SQUARE * factor))
     if field.frame:
         surround |= beyond(page.grey.shape, field.frame.scaled(field.scale))
     planes = measured.at_scale(page.planes, control)
-    packed = np.packbits(surround, 1)
-    return Tones(planes, packed, packed, field.pictures, math.ceil(2 * factor))
+    packed, least = np.packbits(surround, 1), levels_for(np.array(IN_DOUBT, np.float32))
+
+    def tones_for(model: Model) -> Tones:
+        in_doubt = np.packbits(model.levels > least, 1)
+        return Tones(planes, in_doubt, packed, field.pictures, math.ceil(2 * factor))
+
+    return tones_for
 
 
 def start_sampler(fitted: Fit, driver: Driver) -> None:

@@ -17,6 +17,7 @@ SLOPES, FIRST_EDGES, FIRST_LINES = 141, 15_000, 500
 FINE_SLOPES, COLUMNS, MOST_EDGES = 41, 1500, 300_000
 # Lines are clear if their slope is this many times as sharp as the median one.
 CLEAR, FEWEST_EDGES = 2.2, 200
+# A slope nearly ties with the sharpest if it has this share of its sharpness.
 NEARLY = 0.85
 
 
