@@ -47,7 +47,6 @@ setup(
             extension("fields/masks/_votes"),
             extension("imageops/_components"),
             extension("networks/_perceptron", "perceptron"),
-            extension("imageops/_rows"),
             extension("networks/_cells"),
             extension("networks/_layer", "layer"),
             extension("formats/pdf/_generic_region"),

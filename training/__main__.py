@@ -10,11 +10,14 @@ import click
 from perfect_denoise.core.control import usable_cores
 from perfect_denoise.networks.weights import Network
 
+from .bilevel.stock import make_stock
 from .parameters import Parameters
 from .real.store import prepare, stored
 from .train import train
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
+FILE = click.Path(dir_okay=False, path_type=Path)
+COUNT = click.IntRange(0)
 
 
 @click.group()
@@ -30,24 +33,54 @@ def label(clones: Path, pages: Path) -> None:
     prepare(clones, pages, usable_cores())
 
 
+@main.command()
+@click.argument("file", type=FILE)
+@click.option("--pages", type=FOLDER, help="Labelled scans, for the real pages and dirt.")
+@click.option("--drawn-pages", type=COUNT, default=0)
+@click.option("--real-pages", type=COUNT, default=0)
+@click.option("--drawn-dirt", type=COUNT, default=0)
+@click.option("--real-dirt", type=COUNT, default=0)
+@click.option("--seed", type=COUNT, default=1, show_default=True)
+def stock(file: Path, pages: Path | None, seed: int, **counts: int) -> None:
+    """Fill FILE with two-tone pages and dirt, for the speck network and the flip network."""
+    make_stock(file, counts, _scans(pages), seed, usable_cores())
+
+
 @main.command("train")
 @click.argument("network", type=click.Choice(get_args(Network)))
-@click.argument("weights", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("weights", type=FILE)
+@click.argument("stocks", type=FILE, nargs=-1)
 @click.option("--steps", type=click.IntRange(1), required=True, help="In all, with any so far.")
 @click.option("--pages", type=FOLDER, help="Labelled scans. Without them every page is drawn.")
-@click.option("--seed", type=click.IntRange(0), default=1, show_default=True)
+@click.option("--seed", type=COUNT, default=1, show_default=True)
 @click.option("--threads", type=click.IntRange(1), default=usable_cores)
 def run(
-    network: str, weights: Path, steps: int, pages: Path | None, seed: int, threads: int
+    network: str,
+    weights: Path,
+    stocks: tuple[Path, ...],
+    steps: int,
+    pages: Path | None,
+    seed: int,
+    threads: int,
 ) -> None:
-    """Train into WEIGHTS, which ends in .npz. If that exists, go on from it."""
-    parameters, scans = Parameters(), stored(pages) if pages else []
-    if pages and not scans:
-        raise click.UsageError(f"{pages} holds no labelled scans")
+    """Train into WEIGHTS, which ends in .npz. If that exists, go on from it.
+
+    specks and flips train on STOCKS, and on a GPU if there is one. grey and sheet take --pages."""
+    if bool(stocks) != (network in ("specks", "flips")):
+        raise click.UsageError("specks and flips need a stock, and the others take none")
+    course = import_module(f".{network}.course", __package__).course(stocks or _scans(pages))
+    parameters = Parameters(course.device)
     if weights.exists():
         parameters.restore(weights)
-    course = import_module(f".{network}.course", __package__).course(scans)
     train(course, parameters, seed, steps, threads, partial(parameters.export, weights))
 
 
-main()
+def _scans(pages: Path | None) -> list[Path]:
+    scans = stored(pages) if pages else []
+    if pages and not scans:
+        raise click.UsageError(f"{pages} holds no labelled scans")
+    return scans
+
+
+if __name__ == "__main__":
+    main()

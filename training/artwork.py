@@ -11,7 +11,7 @@ from .lettering import labels
 def _path(chance: Chance, length: float, heading: float, bend: float, waver: float = 0) -> Plane:
     """Points half a pixel apart, with the middle one at the origin."""
     along = np.arange(-length / 2, length / 2, 0.5)
-    angle = heading + bend * along + waver * np.sin(along / chance.between(15, 70))
+    angle = heading + bend * along + waver * np.sin(along / chance.between(15, 100))
     points = np.cumsum(np.stack([np.cos(angle), np.sin(angle)], 1) / 2, 0)
     return points - points[len(points) // 2]
 
@@ -22,11 +22,11 @@ def lines(canvas: Canvas, most: int = 7) -> None:
     for _ in range(chance.whole(1, most)):
         heading = chance.pick([0, 0, np.pi / 2, chance.between(0, 7), chance.between(0, 7)])
         bend = chance.pick([0, 0, 0, chance.normal(0.004), 1 / chance.between(35, 250)])
-        waver = chance.pick([0, 0, 0, 0, chance.between(0.2, 0.9)])
+        waver = chance.pick([0, 0, chance.between(0.2, 0.9)])
         length = min(chance.scale(120, 1100), 6.2 / max(abs(bend), 1e-9))
         points = _path(chance, length, heading, bend, waver) + canvas.somewhere()
         width = max(0.9, unit * chance.scale(1.3, 4.5))
-        style = chance.weighted({"solid": 2.5, "dotted": 5, "dashed": 3, "chain": 1.5})
+        style = chance.weighted({"solid": 2.5, "dotted": 8, "dashed": 3, "chain": 1.5})
         if style == "solid":
             canvas.stroke(points[::4], width)
         elif style == "dotted":

@@ -59,7 +59,7 @@ class FloatGrids:
         is_input: bool = False,
     ) -> Tensor:
         total = self._weighed(name, width, values, side, is_alone=onto is None and rectified)
-        return clamped(name, total if onto is None else total + onto, rectified=rectified)
+        return self._finished(name, total if onto is None else total + onto, rectified=rectified)
 
     def doubled(self, name: str, values: Tensor, onto: Tensor) -> Tensor:
         count, rows, columns, _ = values.shape
@@ -68,7 +68,10 @@ class FloatGrids:
         dealt = dealt.reshape(count, 2 * rows, 2 * columns, -1)
         if dealt.shape != onto.shape:
             dealt = dealt[:, : onto.shape[1], : onto.shape[2]]
-        return clamped(name, onto + dealt, rectified=True)
+        return self._finished(name, onto + dealt, rectified=True)
+
+    def _finished(self, name: str, total: Tensor, *, rectified: bool) -> Tensor:
+        return clamped(name, total, rectified=rectified)
 
     def _weighed(
         self, name: str, width: int, values: Tensor, side: int, *, is_alone: bool
@@ -87,3 +90,19 @@ class FloatGrids:
         grid = values.permute(0, 3, 1, 2)
         total = functional.conv2d(grid, kernel, bias, 2 if side == 2 else 1, int(has_zeros))
         return total.permute(0, 2, 3, 1)
+
+
+class MaskedGrids(FloatGrids):
+    """As the package's `SparseGrids`: a place that does not exist holds zeros. `exists` is for the
+    finest grid, and a coarser place exists if any within it does."""
+
+    def __init__(self, parameters: Parameters, exists: Tensor) -> None:
+        super().__init__(parameters, is_tile=True)
+        self._masks = {exists.shape[1]: exists[..., None]}
+        while exists.shape[1] % 2 == 0:
+            exists = functional.max_pool2d(exists, 2)
+            self._masks[exists.shape[1]] = exists[..., None]
+
+    def _finished(self, name: str, total: Tensor, *, rectified: bool) -> Tensor:
+        total = super()._finished(name, total, rectified=rectified)
+        return total * self._masks[total.shape[1]]

@@ -26,7 +26,8 @@ def clamped(name: str, total: Tensor, *, rectified: bool) -> Tensor:
 class Parameters:
     """A layer's weights are made when it is first run."""
 
-    def __init__(self) -> None:
+    def __init__(self, device: str = "cpu") -> None:
+        self._device = device
         self.weights: dict[str, Tensor] = {}
         self.biases: dict[str, Tensor] = {}
         # How many steps of training they have had.
@@ -36,17 +37,19 @@ class Parameters:
         """A layer that is added to another, or not rectified, starts smaller than one alone."""
         if name not in self.weights:
             gain = 1.2 if is_alone else 0.1 if "output" in name else 0.5
-            self.weights[name] = (
-                torch.randn(inputs, outputs) * gain / inputs**0.5
-            ).requires_grad_()
-            self.biases[name] = torch.zeros(outputs, requires_grad=True)
+            self._add(name, torch.randn(inputs, outputs) * gain / inputs**0.5, torch.zeros(outputs))
         return self.weights[name]
+
+    def _add(self, name: str, weight: Tensor, bias: Tensor) -> None:
+        self.weights[name], self.biases[name] = (
+            part.to(self._device).requires_grad_() for part in (weight, bias)
+        )
 
     def export(self, path: Path) -> None:
         """Weights are rounded to bytes. The file is also a checkpoint."""
         arrays: dict[str, Any] = {STEPS: self.steps}
         for name, tensor in self.weights.items():
-            weights, bias = tensor.detach().numpy(), self.biases[name].detach().numpy()
+            weights, bias = tensor.numpy(force=True), self.biases[name].numpy(force=True)
             scale = np.maximum(np.abs(weights).max(0), 1e-12) / LARGEST_WEIGHT
             arrays[name] = np.rint(weights / scale).astype(np.int8)
             arrays[f"{name}.scale_and_bias"] = np.stack([scale, bias])
@@ -58,5 +61,4 @@ class Parameters:
             self.steps = int(stored[STEPS])
             for name in (key for key in stored if "." not in key):
                 scale, bias = stored[f"{name}.scale_and_bias"]
-                self.weights[name] = torch.tensor(stored[name] * scale, requires_grad=True)
-                self.biases[name] = torch.tensor(bias, requires_grad=True)
+                self._add(name, torch.tensor(stored[name] * scale), torch.tensor(bias))

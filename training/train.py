@@ -4,10 +4,9 @@ import math
 import sys
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from statistics import median
 from typing import Any, NamedTuple
 
 import cv2
@@ -34,7 +33,10 @@ class Course(NamedTuple):
     # Drawing is slow, so each thing drawn is used several times while it is in a pool.
     pool: int = 1500
     # No example's gradient may be more than this many times as long as the usual one.
-    most_to_median: float = math.inf
+    most_to_usual: float = math.inf
+    # See `Muon`.
+    most_gain: float = 1.4
+    device: str = "cpu"
 
 
 def train(
@@ -50,6 +52,7 @@ def train(
     torch.manual_seed(seed)
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
+    torch.backends.cudnn.benchmark = torch.backends.cuda.matmul.allow_tf32 = True
     cv2.setNumThreads(0)
     sys.setswitchinterval(1e-4)
     workers = ThreadPoolExecutor(threads, initializer=torch.set_flush_denormal, initargs=(True,))
@@ -68,9 +71,9 @@ def train(
     def loss_of(number: int) -> Tensor:
         return course.loss(parameters, Chance(seed, begun, len(pools), number), *pools)
 
-    def gradient(number: int) -> tuple[float, float, tuple[Tensor, ...]]:
+    def gradient(number: int) -> tuple[Tensor, Tensor, tuple[Tensor, ...]]:
         slopes = torch.autograd.grad(loss := loss_of(number), hidden + others)
-        return loss.item(), float(torch.nn.utils.get_total_norm(slopes, foreach=True)), slopes
+        return loss.detach(), torch.nn.utils.get_total_norm(slopes, foreach=True) + 1e-9, slopes
 
     if first <= 0:
         return
@@ -80,21 +83,22 @@ def train(
         hidden = [weight for name, weight in parameters.weights.items() if "output" not in name]
         others = [weight for name, weight in parameters.weights.items() if "output" in name]
         others += parameters.biases.values()
-        muon, adam = Muon(hidden), torch.optim.Adam(others, betas=(0.9, 0.98), foreach=True)
-        start, losses, lengths = time.monotonic(), [], deque[float](maxlen=200)
+        muon = Muon(hidden, course.most_gain)
+        adam = torch.optim.Adam(others, betas=(0.9, 0.98), fused=True)
+        # These stay tensors, since asking a GPU for a number makes it wait.
+        start, losses, usual = time.monotonic(), [], gradient(0)[1]
         for step in range(begun, steps):
             fresh = drawn(partial(numbers_at, step))
-            adam.zero_grad()
+            total: Sequence[Tensor] = ()
             numbers = numbers_at(step, course.examples_a_step)
             for loss, length, slopes in workers.map(gradient, numbers):
                 losses.append(loss)
-                lengths.append(length + 1e-9)
-                share = min(1, course.most_to_median * median(lengths) / lengths[-1])
-                for parameter, slope in zip(hidden + others, slopes, strict=True):
-                    total = parameter.grad
-                    parameter.grad = (
-                        share * slope if total is None else total.add_(slope, alpha=share)
-                    )
+                share = (course.most_to_usual * usual / length).clamp(max=1)
+                usual = usual.lerp(torch.minimum(length, 2 * usual), 0.02)
+                shares = torch._foreach_mul(slopes, share)
+                total = torch._foreach_add(total, shares) if total else shares
+            for parameter, slope in zip(hidden + others, total, strict=True):
+                parameter.grad = slope.contiguous()
             for pool, things in zip(pools, fresh, strict=True):
                 pool.extend(things)
 
@@ -102,10 +106,10 @@ def train(
             rate = course.rate * min((step + 1 - begun) / WARM_UP, 1, (1 - step / steps) / FALL)
             adam.param_groups[0]["lr"] = rate / 4
             adam.step()
-            list(workers.map(partial(muon.step, rate), hidden))
+            muon.step(rate)
             parameters.steps = step + 1
             if (step + 1) % STEPS_A_CHECKPOINT == 0 or step + 1 == steps:
-                minutes, mean = (time.monotonic() - start) / 60, sum(losses) / len(losses)
+                minutes, mean = (time.monotonic() - start) / 60, torch.stack(losses).mean().item()
                 print(f"step {step + 1} of {steps}: loss {mean:.4f}, {minutes:.1f} min", flush=True)
                 losses.clear()
                 save()

@@ -8,7 +8,7 @@ from PIL import ImageFont
 
 from .chance import Chance
 
-LANGUAGES = {"en": 54, "fr": 4, "ar": 9, "fa": 9, "he": 7, "th": 6, "hi": 2, "vi": 2}
+LANGUAGES = {"en": 46, "fr": 4, "ar": 9, "fa": 9, "he": 9, "th": 12, "hi": 2, "vi": 2}
 LANGUAGES |= {"zh-cn": 2, "ja": 1, "ko": 1, "ru": 1, "el": 1, "ta": 1}
 
 
@@ -17,6 +17,7 @@ def _span(first: int, last: int) -> str:
 
 
 ARABIC = _span(0x627, 0x63A) + _span(0x641, 0x64A) * 2
+THAI_TONES = _span(0xE48, 0xE4B)
 # The letters of each language, and the marks that ride on them.
 SCRIPTS = {
     "fr": ("aeinrstlcdéèêàçïüöäñåijščžżė", ""),
@@ -72,7 +73,7 @@ class Writer:
         is_shaped = self.language in ("ar", "fa", "he", "th", "hi", "ta")
         layout = ImageFont.Layout.RAQM if is_shaped else ImageFont.Layout.BASIC
         self.font = ImageFont.truetype(file, self.size, layout_engine=layout)
-        self._marked = chance.pick([0, 0, 0.1, 0.3, 0.7]) + 0.3 * (self.language == "th")
+        self._marked = chance.pick([0, 0.1, 0.3, 0.6, 0.8]) + 0.3 * (self.language == "th")
         self._capitals, self._numbers = chance.pick([0.03, 0.03, 0.2, 1]), chance.scale(0.02, 0.3)
 
     def number(self) -> str:
@@ -98,6 +99,7 @@ class Writer:
             return "".join(
                 chance.pick(letters)
                 + (chance.pick(marks) if marks and chance.of(self._marked) else "")
+                + (chance.pick(THAI_TONES) if self.language == "th" and chance.of(0.2) else "")
                 for _ in range(chance.whole(2, 7))
             ) + chance.pick(["", "", "", "", "", "", ".", ":"])
         if chance.of(self._numbers):

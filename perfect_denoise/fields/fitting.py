@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Bits, Bytes, bands, count_true
+from ..core.arrays import Bits, count_true
 from ..core.chances import Costs
 from ..core.control import Control
 from ..core.model import Model
@@ -17,12 +17,12 @@ from ..geometry.borders import borders_and_holes
 from ..geometry.sheet import Sheet
 from ..geometry.streaks import streaks
 from ..imageops.blocks import to_pixels
+from ..networks.bilevel_unet import BETA as SPECK_BETA
 from ..networks.weights import shipped
 from ..sampling.mixture import Variation
 from .bilevel.flip_rates import LEAST_RATE, FlipRates
-from .bilevel.flips import learn_flips
-from .bilevel.specks import BETA as SPECK_BETA
-from .bilevel.specks import Belief, Scope, holds_writing, speck_beliefs
+from .bilevel.flips import learn_flips, read_flipped
+from .bilevel.specks import Scope, find_specks, holds_writing
 from .diagnosis import Diagnosis
 from .grey.doubts import Doubt
 from .grey.field import BETA as GREY_BETA
@@ -114,7 +114,7 @@ def fit_grey(
         fewer = control.at_most(1 + field.levels.size // GREY_PIXELS_A_THREAD)
         ink = field.levels > EVEN
         fitted = replace(fitted, risks=fitted.risks._replace(judged=ink))
-        fitted = _with_specks(fitted, ink, page.is_mask, options, seed, fewer)
+        fitted = _with_specks(fitted, ink, page.is_mask, options, fewer)
     if area is not None:
         protect = area if protect is None else protect | area
     return _finished(fitted, with_filled_gaps(fitted.model, missing), protect, options, control)
@@ -198,7 +198,7 @@ def _learned(
         ink = first.model.levels > EVEN
     if options.states_noise or options.model == "flips" or first.vary_draws:
         return first
-    return _with_specks(first, ink, page.is_mask, options, seed, control)
+    return _with_specks(first, ink, page.is_mask, options, control)
 
 
 def _unflipped(page: Observation, diagnosis: Diagnosis, options: Options, control: Control) -> Fit:
@@ -236,7 +236,7 @@ def _flips(
     if diagnosis.area is not None:
         area = to_pixels(diagnosis.area, (slice(0, ink.shape[0]), slice(0, ink.shape[1])))
         known = area if known is None else area & known
-    model = learn_flips(ink, rates, known, options.strength, seed, control)
+    model = read_flipped(ink, rates, options.strength, control)
     if diagnosis.area is not None:
         np.copyto(model.levels, ink * np.uint8(TOP_LEVEL), where=~area)
     return Fit("flips", model, page.ink, diagnosis.phi, rates)
@@ -250,39 +250,22 @@ def _gaussian(
     return Fit("grey", model_for(GAUSSIAN_BETA, levels), page.ink, grey_noise=noise)
 
 
-def _with_specks(
-    fitted: Fit, ink: Bits, is_mask: bool, options: Options, seed: int, control: Control
-) -> Fit:
+def _with_specks(fitted: Fit, ink: Bits, is_mask: bool, options: Options, control: Control) -> Fit:
     """Doubt the specks in what the fit so far takes for ink. If there are none, it stands."""
     is_clean, forced = fitted.name in ("clean", "specks"), options.model == "specks"
-    beta = SPECK_BETA if is_clean else fitted.model.beta
-    # The field allows for the coupling's pull, so under a weaker one it allows for less.
-    pull = beta if options.beta is None else min(beta, options.beta)
     scope: Scope = "always" if forced else "documents" if is_mask else "pages"
-    beliefs = speck_beliefs(ink, pull, options.strength, scope=scope, seed=seed, control=control)
-    if not beliefs:
+    found = find_specks(ink, options.strength, scope, control)
+    if not found:
         return fitted
     levels = with_levels(fitted.model).levels
-    for belief in beliefs:
-        _weaken(levels, belief, ink)
+    for specks in found:
+        specks.weaken(levels)
     return replace(
         fitted,
         name="specks" if is_clean else f"{fitted.name}+specks",
-        model=model_for(beta, levels),
+        model=model_for(SPECK_BETA if is_clean else fitted.model.beta, levels),
         rates=None if is_clean else fitted.rates,
-        speck_cover=round(sum(belief.rejected for belief in beliefs) / ink.size, 6),
+        speck_cover=round(sum(specks.rejected for specks in found) / ink.size, 6),
         weights=(*fitted.weights, shipped("specks").name),
-        risks=fitted.risks._replace(costs=[belief.costs for belief in beliefs]),
+        risks=fitted.risks._replace(costs=[specks.costs for specks in found]),
     )
-
-
-def _weaken(levels: Bytes, belief: Belief, ink: Bits) -> None:
-    """Give the pixels of one colour the weaker of two beliefs in it."""
-    weaker = np.minimum if belief.colour else np.maximum
-    for rows in bands(ink.shape):
-        in_black = belief.levels[rows] if belief.colour else TOP_LEVEL - belief.levels[rows]
-        # The other colour's pixels get a belief that is never the weaker.
-        other = (ink[rows] != belief.colour).view(np.uint8) * np.uint8(255)
-        weaker(
-            levels[rows], in_black | other if belief.colour else in_black & ~other, out=levels[rows]
-        )

@@ -8,6 +8,7 @@ from ..core.arrays import Bytes, Floats, Places
 from ..core.control import Control
 from ..core.model import Model
 from ..imageops.windows import Tile, places_of, tiles, with_margin, without_margin
+from ..networks.weights import STEP
 
 # Log-odds of black, which are twice the field, run from -15.25 to 15.25 in quarters. The first and
 # last levels fix a pixel. That leaves room among the sampler's levels for protected pixels.
@@ -20,10 +21,16 @@ LOG_ODDS: Floats = ((np.arange(TOP_LEVEL + 1) - EVEN) / STEPS_A_UNIT).astype(np.
 FIELD = -math.inf, *(LOG_ODDS[1:-1] / 2).tolist(), math.inf
 # The mean spin of a pixel with those odds.
 MEAN_SPIN = np.array([math.tanh(odds / 2) for odds in LOG_ODDS.tolist()], np.float32)
+# The log-odds that each byte of a network's output stands for. Negative ones index from the end.
+OUTPUT_ODDS: Floats = np.arange(256, dtype=np.uint8).view(np.int8) * np.float32(STEP)
 
 
 def levels_for(log_odds: Floats) -> Bytes:
     return np.clip(log_odds * STEPS_A_UNIT + (EVEN + 0.5), 0, TOP_LEVEL).astype(np.uint8)
+
+
+def levels_or_fixed(log_odds: Floats) -> Bytes:
+    return levels_for(np.where(abs(log_odds) > BEYOND_DOUBT, 4 * log_odds, log_odds))
 
 
 def _neighbour_spins(levels: Bytes, places: Places) -> Floats:

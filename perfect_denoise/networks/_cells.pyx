@@ -1,9 +1,15 @@
-"""The tables of a `Graph`, which numpy would build through several large index arrays."""
+"""A two-tone page as cells of 4x4 pixels, and the tables of a sparse grid of them."""
 
-from libc.stdint cimport int8_t, int32_t, uint8_t
-from libc.string cimport memchr, memcpy
+from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint32_t
+from libc.string cimport memchr, memcpy, memset
 
 import numpy as np
+
+cdef enum:
+    CELL = 4
+    AREA = 16
+    # A word with 1 in each byte.
+    ONES = 0x01010101
 
 
 def number_cells(const uint8_t[:, ::1] cells):
@@ -61,33 +67,125 @@ def children_of(
     return result, places
 
 
-def patches_of(
-    const uint8_t[:, ::1] padded, const uint8_t[:, ::1] hidden, const int32_t[::1] rows,
-    const int32_t[::1] columns,
-):
-    """For each finest cell: the 8x8 pixels round it, of ink that has a border of three, and then
-    its own four of `hidden`."""
-    result = np.empty((rows.shape[0], 68), np.uint8)
-    cdef uint8_t[:, ::1] table = result
-    cdef Py_ssize_t i, down
+cdef inline uint32_t _four(
+    const uint8_t *row, Py_ssize_t x, Py_ssize_t width, bint colour
+) noexcept nogil:
+    """Four pixels as the bytes of a word: 1 for this colour, and 0 for the other or none."""
+    cdef uint32_t other = 0 if colour else ONES
+    cdef uint32_t word = other
+    if x + CELL <= width:
+        memcpy(&word, row + x, CELL)
+    else:
+        memcpy(&word, row + x, width - x)
+    return word ^ other
+
+
+def inked_cells(const uint8_t[:, ::1] page, bint colour):
+    """The cells that hold this colour, but for those deep within a solid area of it."""
+    cdef Py_ssize_t y, x, width = page.shape[1]
+    shape = (page.shape[0] + CELL - 1) // CELL, (width + CELL - 1) // CELL
+    found, filled = np.zeros(shape, np.bool_), np.ones((shape[0] + 2, shape[1] + 2), np.bool_)
+    cdef uint8_t[:, ::1] some = found.view(np.uint8), full = filled.view(np.uint8)
+    cdef uint8_t *has_some
+    cdef uint8_t *is_full
+    cdef const uint8_t *row
+    cdef uint32_t word, other = 0 if colour else ONES
+    cdef Py_ssize_t whole = width // CELL
     with nogil:
-        for i in range(rows.shape[0]):
-            for down in range(8):
-                memcpy(&table[i, 8 * down], &padded[2 * rows[i] + down, 2 * columns[i]], 8)
-            for down in range(2):
-                memcpy(&table[i, 64 + 2 * down], &hidden[2 * rows[i] + down, 2 * columns[i]], 2)
+        for y in range(page.shape[0]):
+            row, has_some, is_full = &page[y, 0], &some[y // CELL, 0], &full[y // CELL + 1, 1]
+            for x in range(whole):
+                memcpy(&word, row + CELL * x, CELL)
+                has_some[x] |= word != other
+                is_full[x] &= word == other ^ ONES
+            if width % CELL:
+                has_some[whole] |= _four(row, CELL * whole, width, colour) != 0
+                is_full[whole] = False
+    for length in shape:
+        filled = (filled[:length] & filled[1:length + 1] & filled[2:]).T
+    return found > filled
+
+
+def cells_of(
+    const uint8_t[:, ::1] page, bint colour, uint8_t one, Py_ssize_t top, Py_ssize_t left,
+    Py_ssize_t rows, Py_ssize_t columns, bytes extra,
+):
+    """For each cell of a window: its pixels, with `one` for this colour, and then `extra`, which is
+    a word or nothing. Cells beyond the page hold zeros."""
+    cdef Py_ssize_t y, x, channels = AREA + len(extra), width = page.shape[1]
+    cdef Py_ssize_t first = max(left, 0), last = min(left + columns, (width + CELL - 1) // CELL)
+    result = np.zeros((rows, columns, channels), np.uint8)
+    cdef uint8_t[:, :, ::1] cells = result
+    cdef uint8_t *line
+    cdef const uint8_t *row
+    cdef uint32_t word, added = int.from_bytes(extra, "little")
+    with nogil:
+        for y in range(CELL * max(top, 0), min(CELL * (top + rows), page.shape[0])):
+            row, line = &page[y, 0], &cells[y // CELL - top, 0, y % CELL * CELL]
+            for x in range(first, last):
+                word = _four(row, CELL * x, width, colour) * one
+                memcpy(line + (x - left) * channels, &word, CELL)
+            if channels > AREA and y % CELL == 0:
+                for x in range(first, last):
+                    memcpy(line + (x - left) * channels + AREA, &added, CELL)
     return result
 
 
-def put_cells(
-    int8_t[:, :] plane, const int8_t[:, :] values, const int32_t[::1] rows,
-    const int32_t[::1] columns, int margin,
+def pixels_below(
+    const uint8_t[:, ::1] page, bint colour, const int32_t[::1] rows, const int32_t[::1] columns,
+    const int8_t[:, :] values, int limit,
 ):
-    """Write each cell's four values, `margin` pixels up and left, where that is in the plane."""
-    cdef Py_ssize_t i, k, y, x
+    """`values` has a line for each of these cells. Of their pixels of this colour whose value is
+    below the limit, give the flat places in the page and in `values`. Also count the cells that
+    have such a pixel with a positive value, of any size."""
+    places, indices = np.empty(AREA * len(rows), np.int64), np.empty(AREA * len(rows), np.int32)
+    cdef int64_t[::1] in_page = places
+    cdef int32_t[::1] in_values = indices
+    cdef Py_ssize_t i, k, y, x, count = 0, positive = 0
+    cdef bint is_inked, is_positive
     with nogil:
         for i in range(rows.shape[0]):
-            for k in range(4):
-                y, x = 2 * rows[i] + k // 2 - margin, 2 * columns[i] + k % 2 - margin
-                if 0 <= y < plane.shape[0] and 0 <= x < plane.shape[1]:
-                    plane[y, x] = values[i, k]
+            is_positive = False
+            for y in range(CELL * rows[i], min(CELL * (rows[i] + 1), page.shape[0])):
+                for x in range(CELL * columns[i], min(CELL * (columns[i] + 1), page.shape[1])):
+                    k, is_inked = y % CELL * CELL + x % CELL, page[y, x] == colour
+                    in_page[count], in_values[count] = y * page.shape[1] + x, AREA * i + k
+                    count += is_inked & (values[i, k] < limit)
+                    is_positive |= is_inked & (values[i, k] > 0)
+            positive += is_positive
+    return places[:count].copy(), indices[:count], positive
+
+
+def put_levels(
+    uint8_t[:, :] tile, const uint8_t[:, :, ::1] cells, const uint8_t[:, ::1] kinds,
+    const int8_t[:, ::1] output, Py_ssize_t top, Py_ssize_t left, const uint8_t[:, ::1] flat,
+    const uint8_t[:, ::1] by_output,
+):
+    """Fill a tile, whose first cell is at (top, left) in `kinds`, from the tables of `Levels`. A
+    kind is 0 or 1 for a flat cell, and 2 for one that has the next line of `output`. `cells` is as
+    from `cells_of`, with one more on each side."""
+    cdef Py_ssize_t i, j, k, y, x, line = 0
+    cdef uint8_t levels[AREA]
+    cdef const uint8_t *seen
+    cdef uint8_t kind
+    with nogil:
+        for i in range(kinds.shape[0]):
+            for j in range(kinds.shape[1]):
+                kind, y, x = kinds[i, j], CELL * (i - top), CELL * (j - left)
+                line += kind == 2
+                if not (0 <= y < tile.shape[0] and 0 <= x < tile.shape[1]):
+                    continue
+                seen = &cells[i + 1, j + 1, 0]
+                if kind == 2:
+                    for k in range(AREA):
+                        levels[k] = by_output[seen[k] > 0, <uint8_t> output[line - 1, k]]
+                elif flat[0, kind] == flat[1, kind]:
+                    memset(levels, flat[0, kind], AREA)
+                else:
+                    for k in range(AREA):
+                        levels[k] = flat[seen[k] > 0, kind]
+                for k in range(min(CELL, tile.shape[0] - y)):
+                    if x + CELL <= tile.shape[1]:
+                        memcpy(&tile[y + k, x], levels + CELL * k, CELL)
+                    else:
+                        memcpy(&tile[y + k, x], levels + CELL * k, tile.shape[1] - x)

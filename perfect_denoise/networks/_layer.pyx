@@ -1,6 +1,6 @@
 """Checks the buffers for csrc/layer.c, and runs it without the GIL."""
 
-from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t
+from libc.stdint cimport int8_t, int32_t, uint8_t
 
 import numpy as np
 
@@ -115,28 +115,3 @@ cdef const uint8_t *_start_of(const uint8_t[::1] line):
     if line is None:
         return NULL
     return &line[0]
-
-
-def group_means(const uint8_t[:, ::1] values, numbers, Py_ssize_t count):
-    """The rounded mean of the lines that have each number below `count`."""
-    cdef const int32_t[::1] group = numbers
-    cdef const int64_t[::1] members = np.bincount(numbers, minlength=count)
-    if members.shape[0] != count or group.shape[0] != values.shape[0]:
-        raise ValueError("the groups' sizes do not agree")
-    result = np.empty((count, values.shape[1]), np.uint8)
-    cdef uint8_t[:, ::1] means = result
-    cdef int32_t[:, ::1] sums = np.zeros(result.shape, np.int32)
-    cdef int32_t *total
-    cdef const uint8_t *line
-    cdef Py_ssize_t i, j, width = values.shape[1]
-    cdef double share
-    with nogil:
-        for i in range(values.shape[0]):
-            total, line = &sums[group[i], 0], &values[i, 0]
-            for j in range(width):
-                total[j] += line[j]
-        for i in range(count):
-            share = 1.0 / max(members[i], 1)
-            for j in range(width):
-                means[i, j] = <uint8_t> (sums[i, j] * share + 0.5)
-    return result

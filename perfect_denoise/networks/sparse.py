@@ -1,54 +1,85 @@
-"""Fixed-point arithmetic on lists of cells, for the speck network."""
+"""Fixed-point arithmetic on grids where only some places exist, so that the others cost nothing
+(Graham and van der Maaten, 2017, "Submanifold Sparse Convolutional Networks")."""
 
-from typing import NamedTuple, Self
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from ..core.arrays import Places, Values
-from ._layer import group_means
-from .weights import CENTRE, ONE, Weights
+from ..core.arrays import Bits, Bytes, Places, Values
+from ..imageops.blocks import by_cell
+from ._cells import children_of, neighbours_of, number_cells
+from .weights import Weights
 
 
-class Groups(NamedTuple):
-    """`numbers` gives each member's group, from 0 to below `total`."""
+class Scale:
+    """The places that exist, numbered in raster order. In a table of them, -1 stands for none."""
 
-    numbers: Places
-    total: int
+    def __init__(self, exists: Bits) -> None:
+        self._exists = np.pad(exists, [(0, side % 2) for side in exists.shape])
+        self.rows, self.columns, self.numbers = number_cells(self._exists.view(np.uint8))
 
-    @classmethod
-    def of(cls, keys: np.ndarray) -> Self:
-        distinct, numbers = np.unique(keys, return_inverse=True)
-        return cls(numbers.astype(np.int32), len(distinct))
+    @cached_property
+    def neighbours(self) -> Places:
+        return neighbours_of(self.numbers, self.rows, self.columns)
+
+    @cached_property
+    def coarser(self) -> "Scale":
+        """A place exists there if any of the four within it does."""
+        return Scale(by_cell(self._exists, 2, np.bitwise_or))
+
+    @cached_property
+    def by_parent(self) -> tuple[Places, Places]:
+        """The four places within each coarser one, and where each place is in that table."""
+        return children_of(self.numbers, self.coarser.rows, self.coarser.columns, len(self.rows))
 
 
-class IntegerArithmetic:
-    """What `run_unet` needs; see `Arithmetic` there."""
+@dataclass(frozen=True)
+class Cells:
+    """A line of channels for each place of a scale."""
 
-    def __init__(self, weights: Weights, kernel: int) -> None:
-        self._layers, self._kernel = weights.layers, kernel
+    scale: Scale
+    values: Values
 
-    def of(self, array: np.ndarray) -> Values:
-        if array.dtype == np.uint8:
-            return array * np.uint8(ONE)
-        return np.rint(array * ONE).clip(-CENTRE, CENTRE - 1).astype(np.int8)
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.values.shape
+
+
+class SparseGrids:
+    """See `GridArithmetic`. The first layer reads a dense grid that has one more place on each side
+    than `exists`, and every later one reads `Cells`. Only a layer of side 1 adds `onto`."""
+
+    def __init__(self, weights: Weights, kernel: int, exists: Bits) -> None:
+        self._layers, self._kernel, self._finest = weights.layers, kernel, Scale(exists)
 
     def layer(
         self,
         name: str,
         width: int,
-        values: Values,
-        table: Places | None = None,
+        values: Cells | Bytes,
+        side: int = 1,
         *,
-        onto: Values | None = None,
+        onto: Cells | None = None,
         rectified: bool = True,
-    ) -> Values:
-        table = np.arange(len(values), dtype=np.int32)[:, None] if table is None else table
-        zero = CENTRE * (values.dtype == np.int8)
-        values = values.view(np.uint8) ^ np.uint8(zero) if zero else values
-        return self._layers[name].on_table(values, table, onto, rectified, zero, self._kernel)
+        is_input: bool = False,
+    ) -> Cells:
+        added = onto and onto.values[None]
+        layer, settings = self._layers[name], (added, rectified, 0, self._kernel)
+        if not isinstance(values, Cells):
+            scale, (_, columns, channels) = self._finest, values.shape
+            square = np.add.outer([0, columns, 2 * columns], [0, 1, 2]).astype(np.int32).ravel()
+            table = (scale.rows * columns + scale.columns)[:, None] + square
+            return Cells(scale, layer.on_table(values.reshape(-1, channels), table, *settings))
+        scale = values.scale
+        if side == 1:
+            return Cells(scale, layer.on_grid(values.values[None], 1, 1, *settings)[0])
+        scale, table = (scale, scale.neighbours) if side == 3 else (scale.coarser, scale.by_parent[0])
+        return Cells(scale, layer.on_table(values.values, table, *settings))
 
-    def take(self, values: Values, lines: Places) -> Values:
-        return values.take(lines, 0)
-
-    def mean(self, values: Values, groups: Groups) -> Values:
-        return group_means(values, *groups)
+    def doubled(self, name: str, values: Cells, onto: Cells) -> Cells:
+        children, slots = onto.scale.by_parent
+        # A child that is not there takes any line, which is then left out.
+        below = onto.values.take(children, 0, mode="clip").reshape(len(children), -1)
+        total = self.layer(name, below.shape[1], values, onto=Cells(values.scale, below))
+        return Cells(onto.scale, total.values.reshape(-1, onto.shape[1]).take(slots, 0))

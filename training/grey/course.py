@@ -120,5 +120,5 @@ def loss_of(parameters: Parameters, chance: Chance, lessons: Sequence[Lesson]) -
 
 def course(scans: Sequence[Path]) -> Course:
     return Course(
-        {partial(draw_lesson, scans): 2}, 7, loss_of, rate=0.006, pool=3000, most_to_median=4
+        {partial(draw_lesson, scans): 2}, 7, loss_of, rate=0.006, pool=3000, most_to_usual=4
     )

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..artwork import sketch
 from ..chance import Chance, Plane, blur
-from ..specks.halftones import dot_screen
+from ..bilevel.halftones import dot_screen
 from .sheet import colour
 from .writing import Shape, written
 

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from ..chance import Chance, Plane, blur
-from ..specks.dirt import draw_dirt
+from ..bilevel.dirt import draw_dirt
 from ..words import Writer
 from .sheet import Sheet, colour, grown, highlighter, lightness, shape_of
 from .writing import HISTORIC, NOTES, headline, lettered, written

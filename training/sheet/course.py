@@ -31,4 +31,4 @@ def loss_of(parameters: Parameters, chance: Chance, prints: Sequence[Print]) -> 
 
 
 def course(scans: Sequence[Path]) -> Course:
-    return Course({partial(draw_print, scans): 1}, 8, loss_of, rate=0.009, most_to_median=4)
+    return Course({partial(draw_print, scans): 1}, 8, loss_of, rate=0.009, most_to_usual=4)

@@ -1,1 +1,1 @@
-"""Pages, dirt and the loss for the speck network."""
+"""Trains the speck network."""

@@ -1,67 +1,121 @@
 """What the speck network trains on, and what that minimises."""
 
-import math
 from collections.abc import Sequence
-from functools import partial
+from functools import partial, reduce
+from operator import add
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from perfect_denoise.networks.speck_unet import DOCUMENT, LARGE, SMALL, run_unet
+from perfect_denoise.networks.bilevel_unet import BETA, run_specks
 from perfect_denoise.networks.weights import ODDS
 
-from ..chance import Chance, Plane
+from ..bilevel.batches import (
+    BATCH,
+    CROP,
+    FLOAT,
+    bilevel_course,
+    compiled,
+    Pages,
+    Stock,
+    by_page,
+    in_cells,
+    on_device,
+    neighbour_spins,
+)
+from ..chance import Chance
+from ..grids import MaskedGrids
 from ..parameters import Parameters
 from ..train import Course
-from .dirt import draw_dirt
-from .examples import DIRT, Example, example_of
-from .floats import FloatArithmetic
-from .pages import Page, draw_page
-from .scans import real_dirt, real_ink
 
+SHARES = {"document": 0.88, "picture": 0.08, "mask": 0.04}
 # Small marks count this many times over. The loss allows for that, so the log-odds do not shift.
-SMALL_WEIGHT = 3.0
-REAL_SHARE = 0.12
+SMALL_WEIGHT = 6
+# Marks this many cells from the edge are not scored, since the edge cuts them to crumbs.
+EDGE = 3
 
 
-def loss_of(parameters: Parameters, example: Example) -> Tensor:
-    output = ODDS * run_unet(example.graph, FloatArithmetic(parameters))
-    classes, small = torch.from_numpy(example.classes), output[:, SMALL] + math.log(SMALL_WEIGHT)
-    scores = torch.stack([torch.zeros(len(output), 4), output[:, LARGE], small])
-    surprise = -scores.log_softmax(0)
-    is_dirt = classes == DIRT
-    # Whether ink is content matters far more than which size of mark it is in.
-    as_content = -(-surprise[1:]).logsumexp(0)
-    losses = 0.85 * torch.where(is_dirt, surprise[DIRT], as_content)
-    losses += 0.15 * surprise.gather(0, classes[None])[0]
-    weights = torch.from_numpy(example.weights) * torch.tensor([1, 1, SMALL_WEIGHT])[classes]
-    is_document = (~is_dirt).any(1) & example.is_document
-    of_kind = functional.binary_cross_entropy_with_logits(
-        output[:, DOCUMENT], is_document.float(), reduction="sum"
-    )
-    return ((weights * losses).sum() + 0.05 * of_kind) / 10_000
+def with_dirt(stock: Stock, chance: Chance) -> tuple[Pages, Tensor]:
+    """Clean pages, a few of them blank, and what is seen of them."""
+    pages, rng = stock.pages(chance, SHARES), chance.rng
+    layers = rng.choice([1, 2], BATCH, p=[0.7, 0.3])
+    layers *= rng.random(BATCH) > np.where(pages.kinds == "document", 0.08, 0.55)
+    has = [rng.random(BATCH) > 0.05, layers > 0, layers > 1, rng.random(BATCH) < 0.1]
+    has_ink, *choices = on_device(np.stack(has))[..., None, None]
+    truth = pages.ink * has_ink
+    first, second = (stock.dirt(chance, pages.rows) for _ in range(2))
+    return pages._replace(ink=truth), _laid_over(truth, first, second, *choices)
 
 
-def _loss(
-    parameters: Parameters, chance: Chance, pages: Sequence[Page], layers: Sequence[Plane]
+@compiled
+def _laid_over(
+    truth: Tensor, first: Tensor, second: Tensor, has_first: Tensor, has_second: Tensor, adapts: Tensor
 ) -> Tensor:
-    while not len((example := example_of(chance, chance.pick(pages), layers)).classes):
-        pass
-    return loss_of(parameters, example)
+    dirt = first * has_first | second * has_second
+    # A threshold that adapts leaves clean paper round the ink.
+    return truth | dirt * ~(adapts & (_nearby(truth, 3) > 0))
 
 
-def any_page(scans: Sequence[Path], chance: Chance) -> Page:
-    if scans and chance.of(REAL_SHARE):
-        return Page(real_ink(scans, chance), "document")
-    return draw_page(chance)
+def existing(pixels: Tensor) -> Tensor:
+    """The cells with ink, but for those deep in solid ink."""
+    return pixels.amax(3) * functional.max_pool2d(1 - pixels.amin(3), 3, 1, 1)
 
 
-def any_dirt(scans: Sequence[Path], chance: Chance) -> Plane:
-    return real_dirt(scans, chance) if scans and chance.of(REAL_SHARE) else draw_dirt(chance)
+def _nearby(planes: Tensor, reach: int) -> Tensor:
+    """The ink in the square round each pixel."""
+    total = functional.pad(planes, (reach,) * 4)
+    for axis in (1, 2):
+        total = reduce(add, (total.narrow(axis, k, CROP) for k in range(2 * reach + 1)))
+    return total
 
 
-def course(scans: Sequence[Path]) -> Course:
-    pages, dirt = partial(any_page, scans), partial(any_dirt, scans)
-    return Course({pages: 1, dirt: 1}, 10, _loss, rate=0.004, pool=2500, most_to_median=2.5)
+def _loss(stock: Stock, parameters: Parameters, chance: Chance) -> Tensor:
+    pages, seen = with_dirt(stock, chance)
+    by_kind = by_page(np.where(pages.kinds == "picture", 0.5, 1)), by_page(pages.kinds != "mask")
+    # The first run makes the weights, which compiled code cannot do.
+    score = _compiled_score if parameters.weights else _score
+    return score(parameters, *_targets(seen, pages.ink, pages.is_small), *by_kind)
+
+
+@compiled
+def _targets(seen: Tensor, truth: Tensor, is_small: Tensor) -> tuple[Tensor, ...]:
+    planes = seen, truth, is_small & truth, _nearby(seen, 4)
+    return *(in_cells(plane).contiguous() for plane in planes), neighbour_spins(truth)
+
+
+def _score(
+    parameters: Parameters,
+    seen: Tensor,
+    truth: Tensor,
+    is_small: Tensor,
+    crowd: Tensor,
+    spins: Tensor,
+    by_kind: Tensor,
+    may_be_document: Tensor,
+) -> Tensor:
+    exists = existing(pixels := seen.to(FLOAT))
+    output = ODDS * run_specks(pixels, MaskedGrids(parameters, exists)).float()
+    content, small, document, _ = output.split([16, 16, 1, 15], 3)
+    truth, is_small = truth.float(), is_small.float()
+
+    scored = functional.pad(exists[:, EDGE:-EDGE, EDGE:-EDGE], (EDGE,) * 4)[..., None].float()
+    # A loss over pixels alone would never notice the one speck on a clean page.
+    weights = scored * seen * (0.5 + 20 / (10 + crowd))
+    shift = torch.log1p((SMALL_WEIGHT - 1) * small.detach().sigmoid())
+    surprise = partial(functional.binary_cross_entropy_with_logits, reduction="none")
+    losses = surprise(content + shift + BETA * spins, truth) * (1 + (SMALL_WEIGHT - 1) * is_small)
+    losses = weights * (losses + 0.1 * truth * surprise(small, is_small))
+    of_kind = scored * surprise(document, truth.amax(3, keepdim=True) * may_be_document)
+    by_page = (losses.sum(3, keepdim=True) + 0.3 * of_kind).sum((1, 2, 3), keepdim=True)
+    # Thick dirt and halftones are bound to have many errors, and must not drown the other pages.
+    return (by_kind * (by_page + 500).sqrt()).mean() / 100
+
+
+_compiled_score = compiled(_score)
+
+
+def course(stocks: Sequence[Path]) -> Course:
+    return bilevel_course(partial(_loss, Stock(stocks)))

@@ -30,6 +30,19 @@ ALREADY_HEARD = 0.8
 FLAT_LOG_ODDS = 8
 
 
+def read_flipped(ink: Bits, rates: FlipRates, strength: float, control: Control) -> Model:
+    from ...networks.flip_network import Levels, read_flips
+    from ..levels import OUTPUT_ODDS, levels_or_fixed
+    colour = not is_mostly_black(ink)
+    ink_rates, sign = (rates, 1) if colour else (rates.inverted(), -1)
+    own = np.array(ink_rates.field(), np.float32)[:, None] * np.float32(2 / strength)
+    levels = Levels(
+        levels_or_fixed(sign * (np.array([-25, 25], np.float32) + own)),
+        levels_or_fixed(sign * (OUTPUT_ODDS + own)),
+    )
+    return model_for(0.25, read_flips(ink, colour, ink_rates, 4, levels, control)[0])
+
+
 def learn_flips(
     ink: Bits, rates: FlipRates, known: Bits | None, strength: float, seed: int, control: Control
 ) -> Model:

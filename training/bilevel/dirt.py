@@ -19,13 +19,16 @@ def draw_dirt(chance: Chance) -> Plane:
         _blobs: 3.5,
         _grain: 3,
         _smudges: 3,
-        _creases: 2.5,
+        _creases: 3,
+        _banded: 3,
+        _trails: 5,
         _flips: 0.6,
     }
     kind = chance.weighted(kinds)
     dirt = kind(chance)
     if kind is _flips:
         return dirt
+    dirt = dirt.T if chance.of(0.15) else dirt
     if chance.of(0.3) and dirt.mean() < 0.04:
         # Scanners and fax machines widen short runs, and copies are enlarged.
         block = np.ones(chance.pick([(1, 2), (1, 2), (2, 1), (2, 2), (1, 3)]), np.uint8)
@@ -117,6 +120,16 @@ def _ragged(chance: Chance) -> Plane:
     return darkness > np.quantile(darkness[::3, ::3], 1 - share)
 
 
+def _banded(chance: Chance) -> Plane:
+    """Grain under a scanner whose rows differ, which lines the specks up without any rhythm."""
+    darkness = chance.noise(SHAPE, chance.scale(0.6, 2.2), chance.scale(0.4, 0.9))
+    darkness += chance.between(0.3, 1) * chance.noise(SHAPE, chance.scale(0.8, 2))
+    rows = chance.noise(SHAPE, chance.scale(10, 200), chance.scale(0.4, 1.2))
+    darkness += chance.between(0.15, 0.6) * (rows + 0.3 * rows.clip(0) ** 2)
+    darkness += chance.between(0.1, 0.5) * np.log(_patches(chance))
+    return darkness > np.quantile(darkness[::3, ::3], 1 - chance.scale(0.004, 0.11))
+
+
 def crumbs(chance: Chance, shade: Plane) -> Plane:
     """What passes the threshold in a shade, which is about half of it where the shade is 1."""
     size = chance.scale(0.45, 1.3)
@@ -149,6 +162,28 @@ def _creases(chance: Chance) -> Plane:
         darkness = chance.between(0.35, 0.7) if width < 2 else chance.between(0.25, 0.6)
         shade = np.maximum(shade, darkness * along / (1 + (away / width) ** 4))
     return crumbs(chance, shade.T if chance.of(0.4) else shade)
+
+
+def _trails(chance: Chance) -> Plane:
+    """Crumbs of uneven size and spacing along a hair of a line, amid a little dust: all that is
+    left of the shadow of a sheet's edge, of a scratch, or of a punched hole's rim."""
+    weights = np.zeros(SHAPE, np.float32)
+    for _ in range(chance.whole(1, 3)):
+        is_rim = chance.of(0.25)
+        length = chance.between(20, 110) if is_rim else chance.scale(50, 900)
+        along = chance.rng.uniform(-0.5, 0.5, int(length * chance.scale(0.03, 0.3)) + 2) * length
+        along += chance.between(0, 12) * np.sin(along / chance.between(6, 30))
+        offsets = np.stack([along * chance.pick([0, 0, chance.normal(0.015)]), along])
+        if is_rim:
+            angles = along / (radius := chance.between(15, 45)) + chance.between(0, 7)
+            offsets = radius * np.stack([np.cos(angles), np.sin(angles)])
+        offsets += chance.rng.normal(0, chance.between(0, 0.5), offsets.shape)
+        at = offsets[:: chance.pick([1, -1])] + chance.rng.uniform(0, SIDE, (2, 1))
+        y, x = at.astype(int) % SIDE
+        weights[y, x] = chance.rng.lognormal(chance.between(0.2, 0.7), 0.4, len(y))
+    across, down = chance.scale(0.45, 1.3), chance.scale(0.45, 1.3)
+    darkness = blur(weights, across, down) * (2 * np.pi * across * down)
+    return (darkness > 1) | (_dust(chance) & chance.of(0.5))
 
 
 def _blobs(chance: Chance) -> Plane:

@@ -17,13 +17,14 @@ Drawing = Callable[[Canvas], None]
 
 PANELS: dict[Drawing, float] = {
     lettering.prose: 42,
-    lettering.labels: 7,
+    lettering.labels: 9,
+    lettering.stamp: 3,
     lettering.table: 10,
-    lettering.leaders: 5,
+    lettering.leaders: 10,
     lettering.form: 2.5,
     lettering.dot_matrix: 4,
-    lettering.music: 9,
-    artwork.diagram: 11,
+    lettering.music: 11,
+    artwork.diagram: 18,
     artwork.handwriting: 3,
     artwork.sketch: 2,
     artwork.chart: 1,
@@ -31,7 +32,7 @@ PANELS: dict[Drawing, float] = {
 }
 # The chance that each is laid over a page.
 OVERLAYS: dict[Drawing, float] = {
-    artwork.lines: 0.09,
+    artwork.lines: 0.25,
     artwork.handwriting: 0.04,
     artwork.pencil: 0.04,
     artwork.furniture: 0.05,
@@ -39,6 +40,7 @@ OVERLAYS: dict[Drawing, float] = {
 CAN_FADE = {
     lettering.prose,
     lettering.labels,
+    lettering.stamp,
     lettering.table,
     lettering.form,
     lettering.music,
@@ -57,7 +59,7 @@ class Page(NamedTuple):
 def draw_page(chance: Chance) -> Page:
     # Type of 10 points is 14 pixels high at 100 dpi, and 83 at 600.
     size = chance.scale(12, 90) if chance.of(0.4) else chance.scale(24, 52)
-    kind = chance.weighted({"document": 80, "picture": 15, "mask": 5})
+    kind = chance.weighted({"document": 87, "picture": 9, "mask": 4})
     if kind == "mask":
         shapes = chance.pick([artwork.objects, artwork.islands, artwork.silhouette])
         return Page(_scanned(chance, shapes, size, 0), kind)
@@ -126,8 +128,9 @@ def _scanned(chance: Chance, drawing: Drawing, size: float, tilt: float) -> Plan
     fades = drawing in CAN_FADE
     # Worn dots would be crumbs like any other.
     wears = fades and drawing not in (lettering.music, artwork.diagram)
+    light = 6 if drawing is lettering.stamp else 1
     process = chance.weighted(
-        {"digital": 2.5, "scan": 6, "faint": 1.5 * fades, "worn": 0.8 * wears}
+        {"digital": 2.5, "scan": 6, "faint": 1.5 * fades * light, "worn": 0.8 * wears * light}
     )
     if process == "worn":
         # A dry ribbon or a light stamp: strokes of full width, with pieces missing.
@@ -148,6 +151,10 @@ def _scanned(chance: Chance, drawing: Drawing, size: float, tilt: float) -> Plan
     if chance.of(0.15):
         # Alternate rows of the sensor disagree, which saws the edges.
         soft[::2] = np.roll(soft[::2], chance.pick([0, 1]), 1) * chance.between(0.8, 1)
+    elif chance.of(0.15):
+        # The scanner's threshold varies from column to column, or in a fine screen.
+        pattern = chance.rng.uniform(-1, 1, (chance.pick([1, 1, 2, 4]), chance.pick([2, 4, 8, SIDE])))
+        soft *= 1 + chance.between(0.05, 0.3) * np.tile(pattern, np.floor_divide(SIDE, pattern.shape))
     return soft > max(0.16, _cut_for(soft, weight * cover.sum()))
 
 

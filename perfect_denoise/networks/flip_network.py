@@ -1,0 +1,71 @@
+"""What the shipped network makes of a page with independent flips, tile by tile."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.arrays import Bits, Bytes, count_true
+from ..core.control import Control
+from ..imageops.windows import Tile, tiles
+from ._cells import cells_of, put_levels
+from .bilevel_unet import CELL, HAS_INK, HAS_PAPER, RATE_SCALE, run_first_pass, run_flips
+from .grids import IntegerGrids
+from .sparse import SparseGrids
+from .weights import ONE, STEP, shipped
+
+# In cells.
+MARGIN, TILE_CELLS = 8, 280**2
+PIXELS_A_THREAD = 4_000_000
+# The network was trained on rates between these.
+LEAST_RATE, HIGHEST_RATE = 1e-5, 0.4
+
+
+class Levels(NamedTuple):
+    """The level of a pixel, for each colour that it was seen with, paper first."""
+
+    # In a cell that is all paper, and in one that is all ink.
+    flat: Bytes
+    # For each byte of the network's output.
+    by_output: Bytes
+
+
+def read_flips(
+    ink: Bits,
+    colour: bool,
+    rates: tuple[float, float],
+    flat_odds: float,
+    levels: Levels,
+    control: Control,
+) -> tuple[Bytes, int]:
+    """Each pixel's level, and the number of cells that may hold an edge. Only those are read in
+    full: a first pass finds the others, which have `flat_odds` of being one colour.
+
+    `colour` is that of the ink, and `rates` are those of paper to ink and of ink to paper."""
+    weights, result = shipped("flips"), np.empty(ink.shape, np.uint8)
+    as_bytes = np.ascontiguousarray(ink).view(np.uint8)
+    grid = [-(-side // CELL) for side in ink.shape]
+    told = [-RATE_SCALE * math.log(min(max(rate, LEAST_RATE), HIGHEST_RATE)) for rate in rates]
+    extra = bytes(round(ONE * value) for value in 2 * told)
+
+    def read_tile(tile: Tile) -> int:
+        (top, bottom), (left, right) = (
+            (max(0, part.start - MARGIN), min(part.stop + MARGIN, side))
+            for part, side in zip(tile, grid, strict=True)
+        )
+        window = top - 1, left - 1, bottom - top + 2, right - left + 2
+        pixels = cells_of(as_bytes, colour, ONE, *window, extra)
+        first = run_first_pass(pixels[1:-1, 1:-1], IntegerGrids(weights, control.kernel, is_tile=True))
+        has_ink, has_paper = first[..., HAS_INK].copy(), first[..., HAS_PAPER].copy()
+        exists = np.minimum(has_ink, has_paper) > -round(flat_odds / STEP)
+        output = np.empty((0, CELL**2), np.int8)
+        if exists.any():
+            output = run_flips(pixels, SparseGrids(weights, control.kernel, exists)).values
+        kinds = np.where(exists, np.uint8(2), has_ink > has_paper)
+        own = tuple(slice(CELL * part.start, CELL * part.stop) for part in tile)
+        corner = tile[0].start - top, tile[1].start - left
+        put_levels(result[own], pixels, kinds, output, *corner, levels.flat, levels.by_output)
+        return count_true(exists[corner[0] :, corner[1] :][: tile[0].stop - tile[0].start, : tile[1].stop - tile[1].start])
+
+    threads = control.at_most(1 + ink.size // PIXELS_A_THREAD)
+    return result, sum(threads.map(read_tile, tiles(grid, TILE_CELLS)))

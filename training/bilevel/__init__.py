@@ -1,0 +1,1 @@
+"""Two-tone pages and dirt, for the speck network and the flip network."""
