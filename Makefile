@@ -61,15 +61,24 @@ training-check: install $(VENV)/with-test $(VENV)/with-lint $(VENV)/with-train
 pages: install $(VENV)/with-train
 	$(BIN)/python -m training label $(or $(CLONES),$(error give CLONES=folder)) build/pages
 
-STEPS_specks := 21000
+STEPS_specks := 20000
+STEPS_flips := 15000
 STEPS_grey := 28500
 STEPS_sheet := 19000
-weights: $(addprefix weights-,$(or $(ONLY),specks grey sheet))
+weights: $(addprefix weights-,$(or $(ONLY),specks flips grey sheet))
 
 # Goes on from build/NAME.npz, if that is there.
 weights-%: install $(VENV)/with-train
-	$(BIN)/python -m training train $* build/$*.npz --steps $(STEPS_$*) --pages build/pages
+	$(BIN)/python -m training train $* build/$*.npz --steps $(STEPS_$*) \
+	    $(or $(filter %.zip,$^),--pages build/pages)
 	cp build/$*.npz perfect_denoise/networks/$*.npz
+
+weights-specks weights-flips: build/stock.zip
+
+build/stock.zip: | $(VENV)/with-train
+	$(BIN)/python -m training stock $@.part --pages build/pages \
+	    --drawn-pages 30000 --real-pages 6000 --drawn-dirt 30000 --real-dirt 3000
+	mv $@.part $@
 
 # `make bench ONLY=speed` runs one of quality, scans, masks, review, speed, scale, coupling,
 # graphs and paths.

@@ -17,14 +17,14 @@ DIGESTS = {
     "clean/line-art.png": "535f465ca6b1",
     "clean/mask.png": "0bfb69f103a2",
     "clean/text.png": "73c8dbcbc155",
-    "noisy/halftone.png": "1ae4aa70d40d",
-    "noisy/line-art.png": "8d28100712b1",
+    "noisy/halftone.png": "a3797b692fac",
+    "noisy/line-art.png": "1602c099f0a3",
     "noisy/mask-gaussian.png": "516d746333e6",
-    "noisy/mask.png": "ccef6a39c74e",
+    "noisy/mask.png": "f4ff6e9c69e0",
     "noisy/phone.jpg": "b5aa5d5fdcbf",
     "noisy/text-grey.png": "4afd9cc486d8",
-    "noisy/text-specks.png": "390c0b0df611",
-    "noisy/text.png": "0863413e9f46",
+    "noisy/text-specks.png": "5c01537271f5",
+    "noisy/text.png": "03c3d8161d78",
 }
 
 

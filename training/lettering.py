@@ -39,7 +39,10 @@ def labels(canvas: Canvas) -> None:
         if chance.of(0.3):
             # A letterhead sets its parts off with short rules.
             above = y - writer.size * chance.between(1, 2)
-            length, rule = writer.size * chance.scale(1, 8), writer.size * chance.between(0.04, 0.12)
+            length, rule = (
+                writer.size * chance.scale(1, 8),
+                writer.size * chance.between(0.04, 0.12),
+            )
             canvas.box(x + chance.between(0, 80), above, length, rule)
 
 
@@ -47,12 +50,20 @@ def stamp(canvas: Canvas) -> None:
     """A few lines of capitals in a frame."""
     chance = canvas.chance
     writer = Writer(chance, canvas.size * chance.scale(0.6, 1.5), "en")
-    x, y, width, count = *chance.rng.uniform(40, 220, 2), chance.between(120, 330), chance.whole(1, 4)
+    x, y, width, count = (
+        *chance.rng.uniform(40, 220, 2),
+        chance.between(120, 330),
+        chance.whole(1, 4),
+    )
     for line in range(1, count + 1):
-        canvas.text(x + 12, y + 1.5 * line * writer.size, writer.line(0.6 * width).upper(), writer.font)
+        canvas.text(
+            x + 12, y + 1.5 * line * writer.size, writer.line(0.6 * width).upper(), writer.font
+        )
     if chance.of(0.6):
         corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)])
-        canvas.stroke(corners * (width, (1.5 * count + 0.7) * writer.size) + (x, y), chance.between(1, 4))
+        canvas.stroke(
+            corners * (width, (1.5 * count + 0.7) * writer.size) + (x, y), chance.between(1, 4)
+        )
 
 
 def table(canvas: Canvas) -> None:

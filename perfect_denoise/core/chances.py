@@ -16,8 +16,8 @@ class Costs(NamedTuple):
 
     colour: bool
     places: Counts
-    # The logarithm of how many times worse.
-    logarithms: Floats
+    # How many times worse.
+    times: Floats
 
 
 @dataclass

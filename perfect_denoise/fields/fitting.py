@@ -21,7 +21,7 @@ from ..networks.bilevel_unet import BETA as SPECK_BETA
 from ..networks.weights import shipped
 from ..sampling.mixture import Variation
 from .bilevel.flip_rates import LEAST_RATE, FlipRates
-from .bilevel.flips import learn_flips, read_flipped
+from .bilevel.flips import flips_model
 from .bilevel.specks import Scope, find_specks, holds_writing
 from .diagnosis import Diagnosis
 from .grey.doubts import Doubt
@@ -236,10 +236,10 @@ def _flips(
     if diagnosis.area is not None:
         area = to_pixels(diagnosis.area, (slice(0, ink.shape[0]), slice(0, ink.shape[1])))
         known = area if known is None else area & known
-    model = read_flipped(ink, rates, options.strength, control)
+    model = flips_model(ink, rates, known, options.strength, seed, control)
     if diagnosis.area is not None:
         np.copyto(model.levels, ink * np.uint8(TOP_LEVEL), where=~area)
-    return Fit("flips", model, page.ink, diagnosis.phi, rates)
+    return Fit("flips", model, page.ink, diagnosis.phi, rates, weights=(shipped("flips").name,))
 
 
 def _gaussian(

@@ -95,25 +95,3 @@ def count_by_block(const int32_t[:, ::1] lines, int number, int side, int64_t[:,
                     counts[run.row // side, block] += (
                         min(run.end, side * (block + 1)) - max(run.start, side * block)
                     )
-
-
-def moments(const int32_t[:, ::1] lines, const int32_t[::1] rows, const int32_t[::1] columns):
-    """By component, the sums of y, x, yy, xx and xy, measured from its own row and column."""
-    result = np.zeros((rows.shape[0], 5), np.int64)
-    cdef int64_t[:, ::1] sums = result
-    cdef const Run *run
-    cdef int64_t *own
-    cdef int64_t y, x, n, across
-    cdef Py_ssize_t i
-    with nogil:
-        for i in range(lines.shape[0]):
-            run = <const Run *> &lines[i, 0]
-            own, n = &sums[run.number, 0], run.end - run.start
-            y, x = run.row - rows[run.number], run.start - columns[run.number]
-            across = n * x + n * (n - 1) // 2
-            own[0] += n * y
-            own[1] += across
-            own[2] += n * y * y
-            own[3] += n * x * (x + n - 1) + n * (n - 1) * (2 * n - 1) // 6
-            own[4] += y * across
-    return result

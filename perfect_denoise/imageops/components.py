@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.arrays import Bits, Bytes, Counts, Values
-from ._components import count_by_block, label, moments, paint
+from ._components import count_by_block, label, paint
 
 
 class Components:
@@ -54,10 +54,6 @@ class Components:
     def under(self, plane: Values) -> Values:
         """A plane's values, by pixel."""
         return plane.reshape(-1).take(self.places)
-
-    def moments(self) -> NDArray[np.float64]:
-        """The means of y, x, yy, xx and xy over each, measured from its middle."""
-        return moments(self.runs, self.row, self.column).T / self.area
 
     def mean(self, by_pixel: Values) -> NDArray[np.float64]:
         return np.bincount(self.numbers, by_pixel, len(self.area)) / self.area

@@ -75,6 +75,15 @@ def scaled(tile: Tile, factor: int) -> Tile:
     return rows, columns
 
 
+def widened(tile: Tile, margin: int, shape: Sequence[int]) -> Tile:
+    """With as much of a margin as an image of this shape has."""
+    rows, columns = (
+        slice(max(0, part.start - margin), min(part.stop + margin, side))
+        for part, side in zip(tile, shape, strict=True)
+    )
+    return rows, columns
+
+
 def extent_of(marked: Bits) -> Tile:
     """The smallest tile that holds every mark. There must be one."""
     rows, columns = (np.flatnonzero(marked.any(axis)).tolist() for axis in (1, 0))

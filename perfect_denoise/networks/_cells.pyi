@@ -1,14 +1,27 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.arrays import Bytes, Places
+from ..core.arrays import Bits, Bytes, Counts, Places, Values
 
 def number_cells(cells: Bytes) -> tuple[Places, Places, Places]: ...
 def neighbours_of(numbers: Places, rows: Places, columns: Places) -> Places: ...
 def children_of(
     finer: Places, rows: Places, columns: Places, finer_count: int
 ) -> tuple[Places, Places]: ...
-def patches_of(padded: Bytes, hidden: Bytes, rows: Places, columns: Places) -> Bytes: ...
-def put_cells(
-    plane: NDArray[np.int8], values: NDArray[np.int8], rows: Places, columns: Places, margin: int
+def inked_cells(page: Bytes, colour: bool) -> Bits: ...
+def cells_of(
+    page: Bytes, colour: bool, one: int, top: int, left: int, rows: int, columns: int, extra: bytes
+) -> Bytes: ...
+def pixels_below(
+    page: Bytes, colour: bool, rows: Places, columns: Places, values: Values, limit: int
+) -> tuple[Counts, Places, int]: ...
+def put_levels(
+    tile: Bytes,
+    cells: Bytes,
+    kinds: Bytes,
+    output: NDArray[np.int8],
+    top: int,
+    left: int,
+    flat: Bytes,
+    by_output: Bytes,
 ) -> None: ...

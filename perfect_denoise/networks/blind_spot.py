@@ -25,6 +25,8 @@ EXAMPLES_A_BUSY_PIXEL, FEWEST_EXAMPLES, MOST_EXAMPLES = 100, 300_000, 1_150_000
 # With fewer busy pixels than this, mirrored and turned views make up for the lack.
 PLENTY = 100_000
 BUSY_DEVIATIONS = 2.2
+# The sum of the weights in a crowd, and of their squares.
+MOST_CROWD, CROWD_VARIANCE = 32, 48
 
 
 class BlindSpotNetwork:
@@ -78,19 +80,16 @@ class BlindSpotNetwork:
         return np.stack([seen, box_sum(seen, 3)])
 
     def is_busy(self, crowd: Bytes) -> Bits:
-        return self.is_mixed(crowd, 32, 48)
-
-    def is_mixed(self, total: Bytes, weights: int, squared_weights: int) -> Bits:
-        """Whether a weighted count of ink is further from both extremes than flips explain."""
+        """Whether a crowd is further from both extremes than flips explain."""
         to_ink, to_paper = (
             int(
-                weights * rate
-                + BUSY_DEVIATIONS * math.sqrt(squared_weights * rate * (1 - rate))
+                MOST_CROWD * rate
+                + BUSY_DEVIATIONS * math.sqrt(CROWD_VARIANCE * rate * (1 - rate))
                 + 0.5
             )
             for rate in self._rates
         )
-        return (total > to_ink) & (total < weights - to_paper)
+        return (crowd > to_ink) & (crowd < MOST_CROWD - to_paper)
 
 
 def or_everywhere(known: Bits | None, ink: Bits) -> Bits:

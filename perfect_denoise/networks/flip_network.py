@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.arrays import Bits, Bytes, count_true
 from ..core.control import Control
-from ..imageops.windows import Tile, tiles
+from ..imageops.windows import Tile, moved, scaled, tiles, widened
 from ._cells import cells_of, put_levels
 from .bilevel_unet import CELL, HAS_INK, HAS_PAPER, RATE_SCALE, run_first_pass, run_flips
 from .grids import IntegerGrids
@@ -44,28 +44,27 @@ def read_flips(
     `colour` is that of the ink, and `rates` are those of paper to ink and of ink to paper."""
     weights, result = shipped("flips"), np.empty(ink.shape, np.uint8)
     as_bytes = np.ascontiguousarray(ink).view(np.uint8)
+    dense = IntegerGrids(weights, control.kernel, is_tile=True)
     grid = [-(-side // CELL) for side in ink.shape]
     told = [-RATE_SCALE * math.log(min(max(rate, LEAST_RATE), HIGHEST_RATE)) for rate in rates]
     extra = bytes(round(ONE * value) for value in 2 * told)
 
     def read_tile(tile: Tile) -> int:
-        (top, bottom), (left, right) = (
-            (max(0, part.start - MARGIN), min(part.stop + MARGIN, side))
-            for part, side in zip(tile, grid, strict=True)
-        )
-        window = top - 1, left - 1, bottom - top + 2, right - left + 2
+        rows, columns = widened(tile, MARGIN, grid)
+        top, left = rows.start, columns.start
+        window = top - 1, left - 1, rows.stop - top + 2, columns.stop - left + 2
         pixels = cells_of(as_bytes, colour, ONE, *window, extra)
-        first = run_first_pass(pixels[1:-1, 1:-1], IntegerGrids(weights, control.kernel, is_tile=True))
+        first = run_first_pass(pixels[1:-1, 1:-1], dense)
         has_ink, has_paper = first[..., HAS_INK].copy(), first[..., HAS_PAPER].copy()
         exists = np.minimum(has_ink, has_paper) > -round(flat_odds / STEP)
         output = np.empty((0, CELL**2), np.int8)
         if exists.any():
             output = run_flips(pixels, SparseGrids(weights, control.kernel, exists)).values
         kinds = np.where(exists, np.uint8(2), has_ink > has_paper)
-        own = tuple(slice(CELL * part.start, CELL * part.stop) for part in tile)
-        corner = tile[0].start - top, tile[1].start - left
-        put_levels(result[own], pixels, kinds, output, *corner, levels.flat, levels.by_output)
-        return count_true(exists[corner[0] :, corner[1] :][: tile[0].stop - tile[0].start, : tile[1].stop - tile[1].start])
+        own = moved(tile, -top, -left)
+        corner = own[0].start, own[1].start
+        put_levels(result[scaled(tile, CELL)], pixels, kinds, output, *corner, *levels)
+        return count_true(exists[own])
 
     threads = control.at_most(1 + ink.size // PIXELS_A_THREAD)
     return result, sum(threads.map(read_tile, tiles(grid, TILE_CELLS)))

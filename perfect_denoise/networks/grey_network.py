@@ -13,7 +13,7 @@ from ..core.arrays import Bits, Bytes, Floats, Values
 from ..core.control import Control
 from ..imageops.blocks import enlarged, grown
 from ..imageops.components import Components
-from ..imageops.windows import Tile, extent_of, moved, scaled, tiles
+from ..imageops.windows import Tile, extent_of, moved, scaled, tiles, widened
 from .grey_features import SQUARE, features_of, squares_in
 from .grey_unet import (
     HAS_BLACK,
@@ -86,10 +86,7 @@ def read_strokes(planes: Bytes, layout: Layout, skipped: Bits, control: Control)
         if not wanted[tile].any():
             return
         used = moved(extent_of(wanted[tile]), *(part.start for part in tile))
-        rows, columns = (
-            slice(max(0, part.start - MARGIN), min(part.stop + MARGIN, side))
-            for part, side in zip(used, wanted.shape, strict=True)
-        )
+        rows, columns = widened(used, MARGIN, wanted.shape)
         features = features_of(planes, (rows, columns), control.kernel)
         output = run_strokes(*features, layout.context[rows, columns], use)
         output = output[scaled(moved(used, -rows.start, -columns.start), SQUARE // 2)]

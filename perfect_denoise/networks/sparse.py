@@ -64,7 +64,7 @@ class SparseGrids:
         rectified: bool = True,
         is_input: bool = False,
     ) -> Cells:
-        added = onto and onto.values[None]
+        added = None if onto is None else onto.values[None]
         layer, settings = self._layers[name], (added, rectified, 0, self._kernel)
         if not isinstance(values, Cells):
             scale, (_, columns, channels) = self._finest, values.shape
@@ -74,7 +74,9 @@ class SparseGrids:
         scale = values.scale
         if side == 1:
             return Cells(scale, layer.on_grid(values.values[None], 1, 1, *settings)[0])
-        scale, table = (scale, scale.neighbours) if side == 3 else (scale.coarser, scale.by_parent[0])
+        scale, table = (
+            (scale, scale.neighbours) if side == 3 else (scale.coarser, scale.by_parent[0])
+        )
         return Cells(scale, layer.on_table(values.values, table, *settings))
 
     def doubled(self, name: str, values: Cells, onto: Cells) -> Cells:

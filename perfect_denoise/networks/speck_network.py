@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from ..core.arrays import Bits, Counts, count_true
 from ..core.control import Control
-from ..imageops.blocks import BLOCK
-from ..imageops.windows import Tile, extent_of, moved
+from ..imageops.blocks import BLOCK, enlarged
+from ..imageops.windows import Tile, extent_of, moved, widened
 from ._cells import cells_of, inked_cells, pixels_below
-from .bilevel_unet import CELL, CONTENT, DOCUMENT, SMALL, run_specks
+from .bilevel_unet import CELL, CONTENT, DOCUMENT, INK, SMALL, run_specks
 from .sparse import SparseGrids
 from .weights import ONE, STEP, shipped
 
@@ -40,14 +40,13 @@ def judge(ink: Bits, colour: bool, wanted: Bits, sure: float, control: Control) 
     """Judge the pixels of one colour in the `wanted` blocks. Log-odds of `sure` leave no doubt."""
     as_bytes = np.ascontiguousarray(ink).view(np.uint8)
     exists = inked_cells(as_bytes, colour)
-    asked = exists & wanted.repeat(BLOCK // CELL, 1).repeat(BLOCK // CELL, 0)[
-        : exists.shape[0], : exists.shape[1]
-    ]
+    asked = exists & enlarged(wanted, BLOCK // CELL)[: len(exists), : exists.shape[1]]
 
     def judge_tile(tile: Tile) -> tuple[np.ndarray, ...]:
-        rows, columns = _with_margin(tile)
+        rows, columns = widened(tile, MARGIN, exists.shape)
         here, top, left = exists[rows, columns], rows.start, columns.start
-        pixels = cells_of(as_bytes, colour, ONE, top - 1, left - 1, *np.add(here.shape, 2), b"")
+        window = top - 1, left - 1, len(here) + 2, here.shape[1] + 2
+        pixels = cells_of(as_bytes, colour, INK * ONE, *window, b"")
         found = run_specks(pixels, SparseGrids(shipped("specks"), control.kernel, here))
         is_own = np.zeros_like(here)
         is_own[moved(tile, -top, -left)] = asked[tile]
@@ -73,17 +72,12 @@ def judge(ink: Bits, colour: bool, wanted: Bits, sure: float, control: Control) 
     return Judgement(places, content, small, document >= least)
 
 
-def _with_margin(tile: Tile) -> Tile:
-    rows, columns = (slice(max(0, part.start - MARGIN), part.stop + MARGIN) for part in tile)
-    return rows, columns
-
-
 def _tiles(exists: Bits, asked: Bits, within: Tile, most_cells: int) -> Iterator[Tile]:
     """Cut the cells that are asked about into pieces that are within the bounds."""
     if not asked[within].any():
         return
     tile = list(moved(extent_of(asked[within]), *(part.start for part in within)))
-    read = exists[_with_margin((tile[0], tile[1]))]
+    read = exists[widened((tile[0], tile[1]), MARGIN, exists.shape)]
     pieces = max(-(-count_true(read) // most_cells), -(-read.size // MOST_AREA))
     if pieces == 1:
         yield tile[0], tile[1]

@@ -40,8 +40,7 @@ def keep_costly(image: Bits, chances: Chances, costs: Costs) -> float:
     is_lost &= image[rows, columns] != costs.colour
     black = chances.plane[rows, columns]
     own = black if costs.colour else 1 - black
-    times = np.exp(costs.logarithms, dtype=np.float64).round(3)
-    is_kept = is_lost & (times * own > 1 - own)
+    is_kept = is_lost & (costs.times * own > 1 - own)
     image[rows[is_kept], columns[is_kept]] = costs.colour
     return float((1 - 2 * own[is_kept]).sum(dtype=np.float64))
 

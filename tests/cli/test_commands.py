@@ -338,10 +338,10 @@ def test_a_closed_standard_error_is_no_failure(tmp_path):
 
 
 def test_the_bar_counts_pages_and_gives_the_time_left(tmp_path):
-    (tmp_path / "a.pbm").write_bytes(save(tmp_path / "a.pbm", NOISY).read_bytes() * 12)
+    (tmp_path / "a.pbm").write_bytes(save(tmp_path / "a.pbm", NOISY).read_bytes() * 200)
     code, shown = on_a_terminal("denoise", "a.pbm", "-o", "b.pbm")
     assert code == 0
-    assert re.search(r"\d+ of 12 pages, \d\d:\d\d left", shown)
+    assert re.search(r"\d+ of 200 pages, \d\d:\d\d left", shown)
 
 
 @pytest.mark.parametrize(

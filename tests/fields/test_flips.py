@@ -7,7 +7,7 @@ from helpers import flip, wrong
 from PIL import Image
 from scipy import ndimage
 
-from perfect_denoise import UsageError, corrupt, denoise, sample
+from perfect_denoise import UsageError, corrupt, denoise, fit, sample
 
 TEXT = drawings.text(900, 600, seed=1)
 PICTURES = {
@@ -62,9 +62,8 @@ def test_probabilities_are_calibrated(cleaned):
     assert cleaned.statistics.expected_errors == pytest.approx(wrong(cleaned.image, TEXT), rel=0.25)
 
 
-def test_inverting_the_input_inverts_the_result(cleaned):
-    by_another_seed = wrong(denoise(NOISY, seed=1).image, cleaned.image)
-    assert wrong(denoise(~NOISY).image, ~cleaned.image) < by_another_seed
+def test_inverting_the_input_inverts_the_field():
+    assert (fit(~NOISY, flip_rate=0.1).field == -fit(NOISY, flip_rate=0.1).field).all()
 
 
 def test_sample_uses_the_model_that_denoise_fits(cleaned):
@@ -80,6 +79,26 @@ def test_unequal_rates_are_fitted(rates):
     fitted = result.statistics.white_to_black, result.statistics.black_to_white
     assert fitted == pytest.approx(rates, abs=0.02)
     assert wrong(result.image, TEXT) < 0.4 * wrong(noisy, TEXT)
+
+
+@pytest.mark.parametrize(("truth", "is_learned"), [(TEXT, False), (dithered(), True)])
+def test_only_a_fine_screen_is_learned_from_the_page(truth, is_learned):
+    """Learning is all that a seed can change in the field."""
+    noisy = flip(truth, 0.05)
+    first, second = (fit(noisy, flip_rate=0.05, seed=seed).field for seed in (0, 1))
+    assert (first != second).any() == is_learned
+
+
+def test_a_dither_loses_some_of_its_flips():
+    noisy = flip(dithered(), 0.05)
+    assert wrong(denoise(noisy, flip_rate=0.05).image, dithered()) < 0.8 * wrong(noisy, dithered())
+
+
+def test_a_pixel_that_cannot_have_flipped_is_kept_even_in_a_flat_area():
+    page = np.zeros((90, 90), bool)
+    page[40, 40] = True
+    assert denoise(page, flip_rate=(0, 0.1)).image[40, 40]
+    assert not denoise(page, flip_rate=0.1).image.any()
 
 
 def test_clean_margins_do_not_hide_the_noise():
@@ -107,11 +126,10 @@ def test_every_model_takes_any_size(shape, model):
         assert result.statistics.exact
 
 
-def test_a_small_image_leans_on_the_plain_model():
+def test_a_small_image_does_as_well_as_under_the_plain_model():
     truth = drawings.mask()[100:160, 60:120]
     noisy = flip(truth, 0.15)
     result = denoise(noisy)
-    assert result.statistics.beta > 1
     assert wrong(result.image, truth) < 1.3 * wrong(denoise(noisy, model="ising").image, truth) + 3
 
 

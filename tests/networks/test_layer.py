@@ -5,8 +5,6 @@ import pytest
 
 from perfect_denoise.core.control import usable_kernels
 from perfect_denoise.networks._layer import LARGEST_WEIGHT, Layer
-from perfect_denoise.networks.sparse import Groups, IntegerArithmetic
-from perfect_denoise.networks.weights import Weights
 
 KERNELS = range(len(usable_kernels()))
 
@@ -14,7 +12,7 @@ KERNELS = range(len(usable_kernels()))
 def one_layer(random, inputs, outputs):
     matrix = random.integers(-LARGEST_WEIGHT, LARGEST_WEIGHT + 1, (inputs, outputs), np.int8)
     scale, bias = random.uniform([[0], [-90]], [[0.002], [90]], (2, outputs)).astype(np.float32)
-    return matrix, scale, bias, Weights("one", {"only": Layer(matrix, scale, bias)})
+    return matrix, scale, bias, Layer(matrix, scale, bias)
 
 
 def any_bytes(random, shape, kind):
@@ -28,19 +26,16 @@ def any_bytes(random, shape, kind):
 )
 def test_every_kernel_gives_the_plain_sums(count, kinds, taps, inputs, outputs):
     random, (of_values, of_onto, of_result) = np.random.default_rng([count, taps]), kinds
-    matrix, scale, bias, weights = one_layer(random, taps * inputs, outputs)
+    matrix, scale, bias, layer = one_layer(random, taps * inputs, outputs)
     values = any_bytes(random, (count, inputs), of_values)
     onto = any_bytes(random, (count, outputs), of_onto) if taps != 4 else None
-    table = random.integers(-1, max(count, 1), (count, taps), np.int32) if taps > 1 else None
-    lines = values if table is None else np.pad(values, [(0, 1), (0, 0)])[table]
+    table = random.integers(-1, max(count, 1), (count, taps), np.int32)
+    lines = np.pad(values, [(0, 1), (0, 0)])[table]
     sums = lines.reshape(count, taps * inputs).astype(np.int64) @ matrix
     exact = sums * scale.astype(float) + bias + (0 if onto is None else onto)
-    results = [
-        IntegerArithmetic(weights, kernel).layer(
-            "only", outputs, values, table, onto=onto, rectified=of_result == "B"
-        )
-        for kernel in KERNELS
-    ]
+    zero = 128 * (of_values == "b")
+    unsigned = values.view(np.uint8) ^ np.uint8(zero)
+    results = [layer.on_table(unsigned, table, onto, of_result == "B", zero, k) for k in KERNELS]
     limits = np.iinfo(of_result)
     assert (abs(results[0] - exact.clip(limits.min, limits.max)) < 0.501).all()
     assert all((result == results[0]).all() for result in results)
@@ -61,14 +56,7 @@ def test_a_weight_that_avx2_would_overflow_is_refused():
 
 
 def test_a_table_that_points_past_the_values_is_refused():
-    *_, weights = one_layer(np.random.default_rng(0), 16, 16)
+    *_, layer = one_layer(np.random.default_rng(0), 16, 16)
     values, table = np.zeros((3, 4), np.uint8), np.full((1, 4), 3, np.int32)
     with pytest.raises(ValueError, match="not there"):
-        IntegerArithmetic(weights, 0).layer("only", 16, values, table)
-
-
-def test_means_of_groups():
-    random = np.random.default_rng(0)
-    values, keys = any_bytes(random, (500, 5), "B"), random.integers(7, size=500)
-    means = IntegerArithmetic(Weights("none", {}), 0).mean(values, Groups.of(keys))
-    assert (abs(means - [values[keys == key].mean(0) for key in range(7)]) <= 0.5).all()
+        layer.on_table(values, table, None, True, 0, 0)

@@ -24,7 +24,7 @@ Function = TypeVar("Function", bound=Callable[..., object])
 HAS_GPU = torch.cuda.is_available()
 DEVICE, FLOAT = ("cuda", torch.bfloat16) if HAS_GPU else ("cpu", REAL)
 # The pages of a step. A CPU takes them in smaller batches, one to a thread.
-PAGES_A_STEP = 64
+PAGES_A_STEP = 128
 BATCH = PAGES_A_STEP if HAS_GPU else 2
 CROP = 448
 LARGEST_SMALL_MARK = 80
@@ -79,13 +79,19 @@ class Stock:
 
     def _chosen(self, chance: Chance, shares: Mapping[str, float]) -> Plane:
         kinds = [kind for kind in shares if kind in self._members]
-        counts = chance.rng.multinomial(BATCH, (some := np.array([*map(shares.get, kinds)])) / some.sum())
-        chosen = [chance.rng.choice(self._members[k], n) for k, n in zip(kinds, counts, strict=True)]
+        counts = chance.rng.multinomial(
+            BATCH, (some := np.array([*map(shares.get, kinds)])) / some.sum()
+        )
+        chosen = [
+            chance.rng.choice(self._members[k], n) for k, n in zip(kinds, counts, strict=True)
+        ]
         return chance.rng.permutation(np.concatenate(chosen))
 
 
 def bilevel_course(loss: Callable[..., Tensor]) -> Course:
-    return Course({}, PAGES_A_STEP // BATCH, loss, 0.002, most_to_usual=2.5, most_gain=1.0, device=DEVICE)
+    return Course(
+        {}, PAGES_A_STEP // BATCH, loss, 0.002, most_to_usual=2.5, most_gain=1.0, device=DEVICE
+    )
 
 
 def on_device(array: Plane) -> Tensor:
@@ -111,7 +117,7 @@ def in_cells(planes: Tensor) -> Tensor:
 
 def neighbour_spins(truth: Tensor) -> Tensor:
     """The coupling adds beta times this to a pixel's log-odds, given its true neighbours. A loss on
-    that total is the pseudo-likelihood (Besag, 1975), and teaches the field that the sampler needs."""
+    that total is the pseudo-likelihood (Besag, 1975), and teaches the field for the sampler."""
     spins = functional.pad(2 * truth.to(torch.int8) - 1, (1, 1, 1, 1))
     around = spins[:, :-2, 1:-1] + spins[:, 2:, 1:-1] + spins[:, 1:-1, :-2] + spins[:, 1:-1, 2:]
     return in_cells(around).contiguous()
@@ -138,11 +144,18 @@ def _cut(planes: Tensor, which: Tensor, at: Tensor) -> Tensor:
 def _tidied(ink: Tensor, style: Tensor) -> Tensor:
     """Scanners and encoders smooth the edges, or thicken the ink across, down or both ways."""
     framed = functional.pad(ink, (1, 1, 1, 1))
-    up, down, left, right = framed[:, :-2, 1:-1], framed[:, 2:, 1:-1], framed[:, 1:-1, :-2], framed[:, 1:-1, 2:]
+    up, down, left, right = (
+        framed[:, :-2, 1:-1],
+        framed[:, 2:, 1:-1],
+        framed[:, 1:-1, :-2],
+        framed[:, 1:-1, 2:],
+    )
     around = up + down + left + right
-    # The end of a hairline has no diagonal neighbours to lean on, and stays.
     corners = framed[:, :-2, :-2] + framed[:, :-2, 2:] + framed[:, 2:, :-2] + framed[:, 2:, 2:]
-    smooth = torch.where(ink > 0, (around != 1) | (corners != 2), around + corners > 6 - 2 * (around == 3))
+    # Bumps and notches of one pixel go. The end of a hairline has no such corners, and stays.
+    smooth = torch.where(
+        ink > 0, (around != 1) | (corners != 2), around + corners > 6 - 2 * (around == 3)
+    )
     styles = ink, smooth.byte(), ink | left, ink | up, ink | left | up | framed[:, :-2, :-2]
     result = ink
     for number in range(1, len(styles)):

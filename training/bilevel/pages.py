@@ -153,8 +153,12 @@ def _scanned(chance: Chance, drawing: Drawing, size: float, tilt: float) -> Plan
         soft[::2] = np.roll(soft[::2], chance.pick([0, 1]), 1) * chance.between(0.8, 1)
     elif chance.of(0.15):
         # The scanner's threshold varies from column to column, or in a fine screen.
-        pattern = chance.rng.uniform(-1, 1, (chance.pick([1, 1, 2, 4]), chance.pick([2, 4, 8, SIDE])))
-        soft *= 1 + chance.between(0.05, 0.3) * np.tile(pattern, np.floor_divide(SIDE, pattern.shape))
+        pattern = chance.rng.uniform(
+            -1, 1, (chance.pick([1, 1, 2, 4]), chance.pick([2, 4, 8, SIDE]))
+        )
+        soft *= 1 + chance.between(0.05, 0.3) * np.tile(
+            pattern, np.floor_divide(SIDE, pattern.shape)
+        )
     return soft > max(0.16, _cut_for(soft, weight * cover.sum()))
 
 

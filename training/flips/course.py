@@ -16,12 +16,12 @@ from ..bilevel.batches import (
     BATCH,
     DEVICE,
     FLOAT,
+    Stock,
     bilevel_course,
     compiled,
-    Stock,
     in_cells,
-    on_device,
     neighbour_spins,
+    on_device,
 )
 from ..chance import Chance, Plane
 from ..grids import FloatGrids, MaskedGrids
@@ -55,7 +55,9 @@ def _loss(stock: Stock, parameters: Parameters, chance: Chance) -> Tensor:
     luck = torch.rand(truth.shape, generator=generator, device=DEVICE)
     # The package has to estimate the rates.
     told = -RATE_SCALE * (np.log(rates) + chance.rng.normal(0, 0.06, BATCH))
-    facts = on_device(np.float32([*rates, *told, chance.rng.uniform(3, 6, BATCH)]))[..., None, None, None]
+    facts = on_device(np.float32([*rates, *told, chance.rng.uniform(3, 6, BATCH)]))[
+        ..., None, None, None
+    ]
     # The first run makes the weights, which compiled code cannot do.
     score = _compiled_score if parameters.weights else _score
     return score(parameters, *_targets(truth, luck, facts), facts)
@@ -68,9 +70,13 @@ def _targets(truth: Tensor, luck: Tensor, facts: Tensor) -> tuple[Tensor, ...]:
     return is_ink, seen, neighbour_spins(truth)
 
 
-def _score(parameters: Parameters, is_ink: Tensor, seen: Tensor, spins: Tensor, facts: Tensor) -> Tensor:
+def _score(
+    parameters: Parameters, is_ink: Tensor, seen: Tensor, spins: Tensor, facts: Tensor
+) -> Tensor:
     to_ink, to_paper, *told, flat_odds = facts
-    pixels = torch.cat([seen.to(FLOAT), *(t.to(FLOAT).expand(*seen.shape[:3], 1) for t in 2 * told)], 3)
+    pixels = torch.cat(
+        [seen.to(FLOAT), *(t.to(FLOAT).expand(*seen.shape[:3], 1) for t in 2 * told)], 3
+    )
     surprise = partial(functional.binary_cross_entropy_with_logits, reduction="none")
     first = ODDS * run_first_pass(pixels, FloatGrids(parameters, is_tile=True))[..., :2].float()
     has = torch.stack([is_ink.any(3), ~is_ink.all(3)], 3).float()
@@ -79,9 +85,9 @@ def _score(parameters: Parameters, is_ink: Tensor, seen: Tensor, spins: Tensor, 
     context = ODDS * run_flips(pixels, MaskedGrids(parameters, exists[..., 0].to(FLOAT))).float()
     own = torch.where(seen, ((1 - to_paper) / to_ink).log(), (to_paper / (1 - to_ink)).log())
     losses = (surprise(context + own + BETA * spins, is_ink.float()) * exists).sum(3)
-    by_page = (losses + 0.3 * surprise(first, has).sum(3)).sum((1, 2))
+    totals = (losses + 0.3 * surprise(first, has).sum(3)).sum((1, 2))
     # Each page counts about the same, however many errors it is bound to have.
-    return (by_page + 200).log().mean()
+    return (totals + 200).log().mean()
 
 
 _compiled_score = compiled(_score)

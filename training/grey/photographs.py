@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from ..artwork import sketch
-from ..chance import Chance, Plane, blur
 from ..bilevel.halftones import dot_screen
+from ..chance import Chance, Plane, blur
 from .sheet import colour
 from .writing import Shape, written
 

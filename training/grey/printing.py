@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from ..chance import Chance, Plane, blur
 from ..bilevel.dirt import draw_dirt
+from ..chance import Chance, Plane, blur
 from ..words import Writer
 from .sheet import Sheet, colour, grown, highlighter, lightness, shape_of
 from .writing import HISTORIC, NOTES, headline, lettered, written

@@ -10,21 +10,21 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from perfect_denoise.networks.bilevel_unet import BETA, run_specks
+from perfect_denoise.networks.bilevel_unet import BETA, INK, run_specks
 from perfect_denoise.networks.weights import ODDS
 
 from ..bilevel.batches import (
     BATCH,
     CROP,
     FLOAT,
-    bilevel_course,
-    compiled,
     Pages,
     Stock,
+    bilevel_course,
     by_page,
+    compiled,
     in_cells,
-    on_device,
     neighbour_spins,
+    on_device,
 )
 from ..chance import Chance
 from ..grids import MaskedGrids
@@ -52,7 +52,12 @@ def with_dirt(stock: Stock, chance: Chance) -> tuple[Pages, Tensor]:
 
 @compiled
 def _laid_over(
-    truth: Tensor, first: Tensor, second: Tensor, has_first: Tensor, has_second: Tensor, adapts: Tensor
+    truth: Tensor,
+    first: Tensor,
+    second: Tensor,
+    has_first: Tensor,
+    has_second: Tensor,
+    adapts: Tensor,
 ) -> Tensor:
     dirt = first * has_first | second * has_second
     # A threshold that adapts leaves clean paper round the ink.
@@ -97,7 +102,7 @@ def _score(
     may_be_document: Tensor,
 ) -> Tensor:
     exists = existing(pixels := seen.to(FLOAT))
-    output = ODDS * run_specks(pixels, MaskedGrids(parameters, exists)).float()
+    output = ODDS * run_specks(INK * pixels, MaskedGrids(parameters, exists)).float()
     content, small, document, _ = output.split([16, 16, 1, 15], 3)
     truth, is_small = truth.float(), is_small.float()
 
@@ -109,9 +114,9 @@ def _score(
     losses = surprise(content + shift + BETA * spins, truth) * (1 + (SMALL_WEIGHT - 1) * is_small)
     losses = weights * (losses + 0.1 * truth * surprise(small, is_small))
     of_kind = scored * surprise(document, truth.amax(3, keepdim=True) * may_be_document)
-    by_page = (losses.sum(3, keepdim=True) + 0.3 * of_kind).sum((1, 2, 3), keepdim=True)
+    totals = (losses.sum(3, keepdim=True) + 0.3 * of_kind).sum((1, 2, 3), keepdim=True)
     # Thick dirt and halftones are bound to have many errors, and must not drown the other pages.
-    return (by_kind * (by_page + 500).sqrt()).mean() / 100
+    return (by_kind * (totals + 500).sqrt()).mean() / 100
 
 
 _compiled_score = compiled(_score)

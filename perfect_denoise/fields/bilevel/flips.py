@@ -1,95 +1,63 @@
-"""A field learned from a page with independent flips.
+"""The field of a page with independent flips: what the surroundings say of each pixel, and the
+pixel's own likelihood."""
 
-What a blind-spot network says of a pixel (Noise2Self: Batson and Royer, 2019) and the pixel's own
-likelihood together make the field.
-"""
+from functools import partial
 
 import numpy as np
 
-from ...core.arrays import Bits, Bytes, is_mostly_black
+from ...core.arrays import Bits, Bytes, Floats, count_true, is_mostly_black
 from ...core.control import Control
 from ...core.model import Model
-from ...imageops.windows import (
-    Tile,
-    box_sum,
-    places_of,
-    tiles,
-    without_margin,
-)
+from ...imageops.windows import Tile, places_of, tiles, without_margin
+from ...networks.bilevel_unet import BETA
 from ...networks.blind_spot import MARGIN, MOST_EXAMPLES, BlindSpotNetwork, crowd_of
-from ..levels import TOP_LEVEL, levels_for, model_for, without_pull
-from ..plain import fit_beta
+from ...networks.flip_network import Levels, read_flips
+from ..levels import EVEN, LOG_ODDS, OUTPUT_ODDS, TOP_LEVEL, levels_for, levels_or_fixed, model_for
 from .flip_rates import FlipRates
 
-# With about this many busy pixels, the learned field and the plain model count equally.
-TOO_FEW = 700
-
-BETA = 0.4
-# The share of the neighbours' pull that is taken out of the field.
-ALREADY_HEARD = 0.8
-FLAT_LOG_ODDS = 8
-
-
-def read_flipped(ink: Bits, rates: FlipRates, strength: float, control: Control) -> Model:
-    from ...networks.flip_network import Levels, read_flips
-    from ..levels import OUTPUT_ODDS, levels_or_fixed
-    colour = not is_mostly_black(ink)
-    ink_rates, sign = (rates, 1) if colour else (rates.inverted(), -1)
-    own = np.array(ink_rates.field(), np.float32)[:, None] * np.float32(2 / strength)
-    levels = Levels(
-        levels_or_fixed(sign * (np.array([-25, 25], np.float32) + own)),
-        levels_or_fixed(sign * (OUTPUT_ODDS + own)),
-    )
-    return model_for(0.25, read_flips(ink, colour, ink_rates, 4, levels, control)[0])
+# A cell with these log-odds of being one colour is taken as that, unless the rates rule it out.
+FLAT_ODDS, FLAT_CONTEXT = 4, 25
+# A screen or dither has more than this many changes of colour in each cell that is not flat. The
+# shipped network predicts those badly, so there the page is learned too, and has this weight.
+FINEST_TEXTURE, LEARNED_WEIGHT = 8.5, 0.65
+# In that mean, the shipped network's log-odds count up to this much.
+MOST_ODDS = 6
+ROWS_APART = 7
 
 
-def learn_flips(
+def flips_model(
     ink: Bits, rates: FlipRates, known: Bits | None, strength: float, seed: int, control: Control
 ) -> Model:
-    inverted = is_mostly_black(ink)
-    ink_rates = rates.inverted() if inverted else rates
-    network = BlindSpotNetwork(ink_rates, inverted, seed, control)
-    busy = network.train(ink, known, MOST_EXAMPLES)
-
-    trust = 1 / (1 + (TOO_FEW / max(busy * (1 - sum(rates)) ** 2, 1e-3)) ** 2)
-    trust = 1 if trust > 0.98 else trust
-    plain_beta = fit_beta(ink, rates, seed, control) if trust < 1 else 0
-    levels = np.empty(ink.shape, np.uint8)
-
-    def fill(tile: Tile) -> None:
-        levels[tile] = _levels(network, ink_rates, ink, tile, trust, strength)
-
-    control.map(fill, tiles(ink.shape))
-    return model_for(round(trust * BETA + (1 - trust) * plain_beta, 3), levels)
-
-
-def _levels(
-    network: BlindSpotNetwork,
-    rates: FlipRates,
-    ink: Bits,
-    tile: Tile,
-    trust: float,
-    strength: float,
-) -> Bytes:
-    planes = network.planes(ink, tile)
-    seen, crowd, wide = planes[0], crowd_of(planes), box_sum(planes[1], 5, 3)
-    # The network is asked only where it could matter. Elsewhere the area's colour is sure.
-    area_is_ink = crowd > 16
-    stands_out = (seen != area_is_ink) & network.is_mixed(wide - seen, 224, 224)
-    places = places_of(network.is_busy(crowd) | stands_out, MARGIN - 1)
-
+    """The scarcer colour is taken for the ink, so an inverted image gives the inverted field."""
+    colour = not is_mostly_black(ink)
+    rates, sign = (rates, 1) if colour else (rates.inverted(), -1)
     own = np.array(rates.field(), np.float32) * np.float32(2 / strength)
-    flat = levels_for(np.array([[-trust], [trust]], np.float32) * FLAT_LOG_ODDS + own)
-    levels = _choose(area_is_ink, _choose(seen, *flat[0]), _choose(seen, *flat[1]))
+    flat = np.array([-FLAT_CONTEXT, FLAT_CONTEXT], np.float32)
+    tables = Levels(
+        *(levels_or_fixed(sign * (odds + own[:, None])) for odds in (flat, OUTPUT_ODDS))
+    )
+    levels, cells = read_flips(ink, colour, rates, FLAT_ODDS, tables, control)
+    if _colour_changes(levels) > FINEST_TEXTURE * cells > 0:
+        network = BlindSpotNetwork(rates, not colour, seed, control)
+        if network.train(ink, known, MOST_EXAMPLES):
+            control.map(partial(_add_learned, network, ink, own, levels), tiles(ink.shape))
+    return model_for(BETA, levels)
 
-    own_odds = own[seen.reshape(-1)[places]]
-    context = network.predict(planes, places)
-    context = without_pull(context, levels, places, ALREADY_HEARD * BETA, own_odds)
-    levels.reshape(-1)[places] = levels_for(np.float32(trust) * context + own_odds)
-    levels = without_margin(levels, MARGIN)
-    return TOP_LEVEL - levels if network.inverted else levels
+
+def _colour_changes(levels: Bytes) -> int:
+    """Between neighbours, estimated from some of the rows."""
+    upper, lower = levels[:-1:ROWS_APART] > EVEN, levels[1::ROWS_APART] > EVEN
+    return ROWS_APART * (count_true(upper != lower) + count_true(upper[:, 1:] != upper[:, :-1]))
 
 
-def _choose(condition: Bits | Bytes, if_false: Bytes, if_true: Bytes) -> Bytes:
-    """As np.where, but several times faster on bytes."""
-    return if_false ^ (if_false ^ if_true) * condition.view(np.uint8)
+def _add_learned(
+    network: BlindSpotNetwork, ink: Bits, own: Floats, levels: Bytes, tile: Tile
+) -> None:
+    planes, here = network.planes(ink, tile), np.pad(levels[tile], MARGIN)
+    is_free = (here > 0) & (here < TOP_LEVEL)
+    places = places_of(network.is_busy(crowd_of(planes)) | is_free, MARGIN)
+    learned = network.predict(planes, places) + own.take(planes.take(places))
+    learned *= -LEARNED_WEIGHT if network.inverted else LEARNED_WEIGHT
+    shipped = LOG_ODDS.take(here.take(places)).clip(-MOST_ODDS, MOST_ODDS)
+    here.put(places, levels_for(learned + (1 - LEARNED_WEIGHT) * shipped))
+    levels[tile] = without_margin(here, MARGIN)

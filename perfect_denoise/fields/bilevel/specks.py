@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Bits, Bytes, Counts, count_true, is_mostly_black
+from ...core.arrays import Bits, Bytes, Counts, Values, count_true, is_mostly_black
 from ...core.chances import Costs
 from ...core.control import Control
 from ...imageops.blocks import BLOCK, count_by_block, share_nearby, sum_nearby
@@ -14,13 +14,18 @@ from ...networks.bilevel_unet import BETA
 from ...networks.speck_network import Judgement, judge
 from ..levels import BEYOND_DOUBT, OUTPUT_ODDS, levels_or_fixed
 
-# Losing a pixel of a stroke costs this many pixels of dirt left, and losing one of a small mark,
-# such as a dot or an accent, this many.
-LOST_STROKE_COST, LOST_MARK_COST = 3, 12
-# The logarithm of the cost, by the output for a small mark. No library's last bit enters.
-LOG_COSTS = np.log(
-    LOST_STROKE_COST + (LOST_MARK_COST - LOST_STROKE_COST) / (1 + np.exp(-OUTPUT_ODDS.astype(float)))
-).round(3).astype(np.float32)
+# Training has more broken and ragged content than most pages, which raises its log-odds this much.
+LEANING = 0.9
+# On real scans black specks outnumber white holes by these log-odds, 19 to 1. That counts where
+# both colours are plentiful, since there the white is seldom writing on a negative.
+RARER_IF_WHITE = 3
+# Losing a pixel of a small mark, such as a dot or an accent, costs this many pixels of dirt left.
+# Losing one of a stroke, or a crumb, costs this many.
+LOST_MARK_COST, LOST_PIXEL_COST = 45, 12
+# The ink in the 5x5 pixels round a crumb, which nobody reads alone, and round a whole dot.
+CRUMB, DOT = 5, 14
+# The chance that each byte of output stands for. No library's last bit enters.
+CHANCES = (1 / (1 + np.exp(-OUTPUT_ODDS.astype(float)))).round(4)
 
 # The commoner colour can have specks only if the other fills this much of the page, and only near
 # where it fills less than this much itself.
@@ -51,8 +56,9 @@ def find_specks(ink: Bits, strength: float, scope: Scope, control: Control) -> l
     """Specks only add ink, so each colour is judged against the other as its paper. A page with no
     dirt gives nothing, unless the scope is "always"."""
     black = count_true(ink) / ink.size
-    scarcer, found, shift = black <= 0.5, [], round(2 * math.log(strength), 4)
-    for colour in (scarcer, not scarcer) if min(black, 1 - black) > LEAST_GROUND else (scarcer,):
+    scarcer, has_both, found = black <= 0.5, min(black, 1 - black) > LEAST_GROUND, []
+    for colour in (scarcer, not scarcer) if has_both else (scarcer,):
+        shift = round(LEANING + 2 * math.log(strength), 4) - RARER_IF_WHITE * (has_both > colour)
         counts = count_by_block(ink, colour)
         is_scarce = share_nearby(counts, ink.shape) < MOST_LOCAL_SHARE
         wanted = (sum_nearby(is_scarce.astype(np.int32), 5) > 0) | (colour == scarcer)
@@ -60,7 +66,7 @@ def find_specks(ink: Bits, strength: float, scope: Scope, control: Control) -> l
         has_large_shapes = 4 * counts[counts == BLOCK**2].sum() > counts.sum()
         is_page = _is_sheet(ink, colour) or (has_large_shapes and colour == scarcer)
         if scope == "always" or judgement.is_document or (scope == "pages" and is_page):
-            found.append(_specks(judgement, colour, shift))
+            found.append(_specks(ink, judgement, colour, shift))
     return found if scope == "always" or any(specks.rejected for specks in found) else []
 
 
@@ -76,12 +82,25 @@ def _is_sheet(ink: Bits, colour: bool) -> bool:
     return colour and short >= 800 and 1.25 < long / short < 1.7
 
 
-def _specks(judgement: Judgement, colour: bool, shift: float) -> Specks:
+def _specks(ink: Bits, judgement: Judgement, colour: bool, shift: float) -> Specks:
     places, content, small, _ = judgement
     by_output = OUTPUT_ODDS - np.float32(shift)
-    odds, log_costs = by_output.take(content), LOG_COSTS.take(small)
+    odds = by_output.take(content)
     # The coupling moves no pixel's log-odds by more than this.
-    close = np.flatnonzero((odds + log_costs > -4 * BETA) & (odds < 4 * BETA))
+    close = np.flatnonzero((odds + math.log(LOST_MARK_COST) > -4 * BETA) & (odds < 4 * BETA))
+    crowd = _ink_around(ink, colour, places[close])
+    is_mark = CHANCES.take(small[close]) * ((crowd - CRUMB) / (DOT - CRUMB)).clip(0, 1)
+    times = LOST_PIXEL_COST + (LOST_MARK_COST - LOST_PIXEL_COST) * is_mark
     levels = levels_or_fixed(by_output if colour else -by_output).take(content)
-    costs = Costs(colour, places[close], log_costs[close])
-    return Specks(colour, places, levels, costs, count_true(odds + log_costs < 0))
+    kept = count_true((odds[close] < 0) & (times * np.exp(odds[close]).round(3) > 1))
+    costs = Costs(colour, places[close], times.astype(np.float32))
+    return Specks(colour, places, levels, costs, count_true(odds < 0) - kept)
+
+
+def _ink_around(ink: Bits, colour: bool, places: Counts) -> Values:
+    """In the 5x5 pixels round each place."""
+    offsets = np.add.outer(np.arange(-2, 3) * ink.shape[1], np.arange(-2, 3)).ravel()
+    total, flat = np.zeros(len(places), np.int16), ink.reshape(-1)
+    for offset in offsets.tolist():
+        total += flat.take(places + offset, mode="clip") == colour
+    return total

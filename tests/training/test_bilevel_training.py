@@ -1,0 +1,106 @@
+"""Tiny trainings of the speck and flip networks, from a stock to running the exported weights."""
+
+import numpy as np
+import pytest
+import torch
+
+from perfect_denoise.networks._cells import cells_of, inked_cells
+from perfect_denoise.networks.bilevel_unet import INK, run_specks
+from perfect_denoise.networks.sparse import SparseGrids
+from perfect_denoise.networks.weights import ONE, load_weights, shipped
+from training.bilevel.batches import Stock, in_cells, neighbour_spins
+from training.bilevel.pages import PANELS
+from training.bilevel.stock import make_stock
+from training.canvas import Canvas
+from training.chance import Chance
+from training.flips import course as flips
+from training.grids import MaskedGrids
+from training.muon import Muon
+from training.parameters import Parameters
+from training.specks import course as specks
+from training.train import train
+
+COURSES = {"specks": specks.course, "flips": flips.course}
+
+
+@pytest.fixture(scope="module")
+def stocks(tmp_path_factory):
+    """One to train on, and another."""
+    paths = [tmp_path_factory.mktemp("stock") / "stock.zip" for _ in range(2)]
+    for seed, path in enumerate(paths):
+        make_stock(path, {"drawn_pages": 30, "drawn_dirt": 20}, [], seed, 2)
+    return paths
+
+
+def fresh(name, stock, steps, threads):
+    course = COURSES[name]([stock])._replace(examples_a_step=2, rate=0.015)
+    train(course, network := Parameters(), 1, steps, threads, lambda: None)
+    return network
+
+
+def shipped_parameters(name):
+    (network := Parameters()).restore(f"perfect_denoise/networks/{name}.npz")
+    return network
+
+
+@pytest.mark.parametrize("panel", PANELS, ids=lambda panel: panel.__name__)
+@pytest.mark.parametrize("size", [12, 40, 90])
+def test_every_panel_draws_something(panel, size):
+    canvas = Canvas(Chance(size), size)
+    panel(canvas)
+    assert 0 < canvas.cover.mean() < 200
+
+
+@pytest.mark.parametrize("name", COURSES)
+def test_training_lowers_the_loss_on_other_pages_and_can_go_on(tmp_path, stocks, name):
+    course, trained = COURSES[name](stocks[1:]), fresh(name, stocks[0], 40, 2)
+    trained.export(path := tmp_path / "tiny.npz")
+    assert load_weights(path).layers.keys() == shipped(name).layers.keys()
+    (restored := Parameters()).restore(path)
+    torch.manual_seed(1)  # the weights that the training began with
+    before, after, reread, ours = (
+        sum(course.loss(network, Chance(n)).item() for n in range(4))
+        for network in (Parameters(), trained, restored, shipped_parameters(name))
+    )
+    assert ours < after < 0.95 * before
+    assert reread == pytest.approx(after, rel=0.02)
+    train(course._replace(examples_a_step=1), restored, 1, 41, 1, lambda: None)
+    assert restored.steps == 41
+
+
+def test_a_seed_gives_the_same_weights_on_any_number_of_threads(stocks):
+    one, two = (fresh("flips", stocks[0], 3, threads) for threads in (1, 2))
+    assert all(torch.equal(one.weights[name], two.weights[name]) for name in one.weights)
+
+
+def test_the_sparse_integers_compute_what_the_dense_floats_were_trained_to(stocks):
+    seen = specks.with_dirt(Stock(stocks[:1]), Chance(1))[1][:1]
+    seen[:, 100:150, 200:260] = 1
+    exists = specks.existing(pixels := in_cells(seen).float())
+    expected = run_specks(INK * pixels, MaskedGrids(shipped_parameters("specks"), exists))[
+        exists > 0
+    ]
+    page = seen[0].numpy()
+    cells = inked_cells(page, True)
+    assert (cells == exists[0].numpy()).all()
+    framed = cells_of(page, True, INK * ONE, -1, -1, *np.add(cells.shape, 2), b"")
+    found = run_specks(framed, SparseGrids(shipped("specks"), 0, cells)).values / ONE
+    assert abs(found - expected.detach().numpy().clip(-4, 4))[:, :33].mean() < 0.04
+
+
+def test_a_pixels_pull_is_the_sum_of_its_four_neighbours_spins():
+    truth = torch.zeros((1, 4, 4), dtype=torch.uint8)
+    truth[0, 1, 1:3] = 1
+    assert neighbour_spins(truth).view(4, 4)[:2].tolist() == [[-2, -1, -1, -2], [-1, -2, -2, -1]]
+
+
+def test_matrices_of_any_shape_take_an_orthogonal_step():
+    torch.manual_seed(0)
+    matrices = [torch.zeros(shape) for shape in ((40, 8), (8, 24), (16, 4))]
+    for matrix in matrices:
+        matrix.grad = torch.randn_like(matrix)
+    Muon(matrices, 100).step(1)
+    for matrix in matrices:
+        left, _, right = torch.linalg.svd(matrix.grad, full_matrices=False)
+        size = max(1, matrix.shape[1] / matrix.shape[0]) ** 0.5
+        assert (matrix / size + left @ right).norm() < 0.35 * (left @ right).norm()
