@@ -26,14 +26,22 @@ def extension(module: str, *c_files: str) -> Extension:
         define_macros=[("Py_LIMITED_API", "0x030B0000")] if STABLE_ABI else [],
         py_limited_api=STABLE_ABI,
         extra_compile_args=C_FLAGS,
-        extra_link_args=["-pthread"],
+        extra_link_args=["-pthread", "-Wl,-x"],
         libraries=["m"],
     )
+
+
+def shared_runtime() -> Extension:
+    """Cython writes its typed memoryviews here once, and not into every extension."""
+    runtime = extension("core/_cython")
+    runtime.sources = [str(PACKAGE / "core" / "_cython.c")]
+    return runtime
 
 
 setup(
     ext_modules=cythonize(
         [
+            shared_runtime(),
             extension("core/_machine"),
             extension("core/_pixels"),
             extension("sampling/_coupling"),
@@ -57,6 +65,7 @@ setup(
             extension("render/_colour"),
         ],
         build_dir="build/cython",
+        shared_utility_qualified_name=shared_runtime().name,
         compiler_directives={
             "language_level": 3,
             "boundscheck": False,

@@ -34,7 +34,6 @@ HOMES = {
     "distributed": {"batch"},
     "PIL": {"batch", "ocrmypdf", "formats", "review", "imageops"},
     "pillow_heif": {"formats"},
-    "nibabel": {"formats"},
     "pikepdf": {"formats"},
     "jinja2": {"review"},
     "pyvips": {"formats"},

@@ -4,7 +4,7 @@ import math
 import sys
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, NamedTuple
@@ -89,7 +89,7 @@ def train(
         start, losses, usual = time.monotonic(), [], gradient(0)[1]
         for step in range(begun, steps):
             fresh = drawn(partial(numbers_at, step))
-            total: Sequence[Tensor] = ()
+            total: tuple[Tensor, ...] = ()
             numbers = numbers_at(step, course.examples_a_step)
             for loss, length, slopes in workers.map(gradient, numbers):
                 losses.append(loss)

@@ -9,6 +9,7 @@ from copy import copy
 from dataclasses import replace
 from typing import Any
 
+from ..core._machine import reuse_freed_memory
 from ..core.errors import Argument, ClusterError, FileError, UsageError, printable
 from ..core.version import __version__
 from .recipes import Recipe
@@ -97,5 +98,6 @@ class ClusterWorkers:
 def _work(recipe: Recipe, work: Work, threads: int, version: str) -> list[Step]:
     if version != __version__:
         raise FileError(f"a worker has version {__version__}, not {version}")
+    reuse_freed_memory()
     # Decoding empties a page, and Dask may run a task again.
     return list(perform(recipe, replace(work, page=copy(work.page)), threads))

@@ -108,7 +108,11 @@ class _PageJob:
         batches = batches or driver.draws(recipe.count)
         if format in ARRAY_FORMATS:
             for batch in batches:
-                batch = batch.view(np.int8) * 2 - 1 if batch.dtype == np.bool_ else batch
+                if batch.dtype == np.bool_:
+                    # In place, since fresh memory for a page costs a fifth of its draw.
+                    batch = batch.view(np.int8)
+                    batch += batch
+                    batch -= 1
                 yield Piece(RESULT, batch if batch.ndim > 2 else batch[:, None])
         else:
             for number, draw in enumerate((draw for batch in batches for draw in batch), 1):

@@ -8,21 +8,27 @@ cdef extern from *:
     #ifdef __GLIBC__
     #include <malloc.h>
     #endif
-    static void set_heap_options(void) {
+    static void set_heap_options(int one_heap) {
     #ifdef __GLIBC__
-        mallopt(M_ARENA_MAX, 1);
+        if (one_heap) mallopt(M_ARENA_MAX, 1);
         mallopt(M_MMAP_THRESHOLD, 6 << 20);
         mallopt(M_TRIM_THRESHOLD, 32 << 20);
     #endif
     }
     """
-    void set_heap_options()
+    void set_heap_options(bint one_heap)
 
 
 def share_one_heap():
     """glibc gives each thread a heap, and what one step frees there is of no use to the next. It
     also lets whole pages into the heap, where they leave holes."""
-    set_heap_options()
+    set_heap_options(True)
+
+
+def reuse_freed_memory():
+    """For a process that was told to return every freed array to the system, as Dask's workers are.
+    Fetching each one back costs a third as much again as the work."""
+    set_heap_options(False)
 
 
 def fastest_kernel():

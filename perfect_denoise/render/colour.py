@@ -45,10 +45,11 @@ class Tones(NamedTuple):
 def with_tones(tones: Tones, ink: Bits, control: Control) -> Bytes:
     """Grey, or rows by columns by red, green and blue."""
     planes, side = tones.planes, max(LEAST_CELL, max(ink.shape) // CELLS)
-    shown = grown(ink | _unpacked(tones.in_doubt & ~tones.surround, ink), tones.softness).copy()
+    shown = _shown(tones, ink)
     if tones.pictures is not None:
         shown |= tones.pictures
-    is_paper = ~(shown | _unpacked(tones.surround, ink))
+    is_paper = _unpacked(~tones.surround, ink)
+    np.greater(is_paper, shown, out=is_paper)
     paper, is_tinted = _paper(sums_by_cell(planes, is_paper.view(np.uint8), side), side)
     is_paper &= enlarged(is_tinted, side)[: len(ink), : ink.shape[1]]
     shown |= is_paper
@@ -67,6 +68,17 @@ def with_tones(tones: Tones, ink: Bits, control: Control) -> Bytes:
 
     control.map(fill, bands(ink.shape))
     return picture if len(planes) == 3 else picture[..., 0]
+
+
+def _shown(tones: Tones, ink: Bits) -> Bits:
+    """Ink, what may be ink, and their soft edges. Growing a whole page would take three more."""
+    shown = np.empty_like(ink)
+    for rows in bands(ink.shape):
+        first = max(0, rows.start - tones.softness)
+        read = slice(first, rows.stop + tones.softness)
+        marked = ink[read] | _unpacked(tones.in_doubt[read] & ~tones.surround[read], ink)
+        shown[rows] = grown(marked, tones.softness)[rows.start - first : rows.stop - first]
+    return shown
 
 
 def _unpacked(packed: Bytes, like: Bits) -> Bits:

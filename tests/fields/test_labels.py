@@ -130,6 +130,40 @@ def test_nifti_keeps_its_header_and_is_skipped_on_a_rerun(name, kind):
     assert name in complaint("denoise", name, "-o", "cut/", code=1)
 
 
+@pytest.mark.parametrize("order", "<>")
+def test_nifti_keeps_its_byte_order_scaling_and_extensions(order):
+    header = nibabel.Nifti1Header(endianness=order)
+    header.set_data_dtype(np.int16)
+    image = nibabel.Nifti1Image(flip(PORES, 0.05).T.astype(np.int16), np.eye(4), header)
+    image.header.set_slope_inter(2, 0)
+    image.header.extensions.append(nibabel.nifti1.Nifti1Extension("comment", b"scanned twice"))
+    nibabel.save(image, "in.nii")
+    run("denoise", "in.nii", "-o", "out.nii")
+    before, after = nibabel.load("in.nii"), nibabel.load("out.nii")
+    assert after.header == before.header and after.header.endianness == order
+    assert after.header.extensions[0].content == b"scanned twice"
+    assert wrong(np.asarray(after.dataobj).T, 2 * PORES) < 0.015 * PORES.size
+
+
+def test_an_array_becomes_a_valid_nifti_file():
+    np.save("in.npy", PORES.astype(np.uint16))
+    run("denoise", "in.npy", "-o", "out.nii")
+    assert not nibabel.Nifti1Header.diagnose_binaryblock(Path("out.nii").read_bytes()[:348])
+    found = np.asarray(nibabel.load("out.nii").dataobj)
+    assert found.dtype == np.uint16 and wrong(found.T, PORES) < 0.01 * PORES.size
+
+
+@pytest.mark.parametrize(
+    ("offset", "value", "cause"),
+    [(0, b"\xff\xff", "header"), (70, b"\x20\0", "type 32"), (108, b"\0\0\xc0\x7f", "start")],
+)
+def test_a_bad_nifti_header_is_refused_with_its_cause(offset, value, cause):
+    data = bytearray(nibabel.Nifti1Image(PORES.astype(np.uint8), np.eye(4)).to_bytes())
+    data[offset : offset + len(value)] = value
+    Path("in.nii").write_bytes(data)
+    assert cause in complaint("denoise", "in.nii", "-o", "out.nii", code=1)
+
+
 def test_a_smooth_map_comes_back_as_its_cut():
     chances = special.expit(6 * smooth((200, 200), 2) - 4).astype(np.float32)
     assert np.array_equal(denoise(chances, model="probability").image, chances > 0.5)

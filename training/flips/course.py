@@ -55,12 +55,12 @@ def _loss(stock: Stock, parameters: Parameters, chance: Chance) -> Tensor:
     luck = torch.rand(truth.shape, generator=generator, device=DEVICE)
     # The package has to estimate the rates.
     told = -RATE_SCALE * (np.log(rates) + chance.rng.normal(0, 0.06, BATCH))
-    facts = on_device(np.float32([*rates, *told, chance.rng.uniform(3, 6, BATCH)]))[
+    facts = on_device(np.array([*rates, *told, chance.rng.uniform(3, 6, BATCH)], np.float32))[
         ..., None, None, None
     ]
     # The first run makes the weights, which compiled code cannot do.
     score = _compiled_score if parameters.weights else _score
-    return score(parameters, *_targets(truth, luck, facts), facts)
+    return score(parameters, _targets(truth, luck, facts), facts)
 
 
 @compiled
@@ -70,10 +70,8 @@ def _targets(truth: Tensor, luck: Tensor, facts: Tensor) -> tuple[Tensor, ...]:
     return is_ink, seen, neighbour_spins(truth)
 
 
-def _score(
-    parameters: Parameters, is_ink: Tensor, seen: Tensor, spins: Tensor, facts: Tensor
-) -> Tensor:
-    to_ink, to_paper, *told, flat_odds = facts
+def _score(parameters: Parameters, targets: Sequence[Tensor], facts: Tensor) -> Tensor:
+    (is_ink, seen, spins), (to_ink, to_paper, *told, flat_odds) = targets, facts
     pixels = torch.cat(
         [seen.to(FLOAT), *(t.to(FLOAT).expand(*seen.shape[:3], 1) for t in 2 * told)], 3
     )

@@ -82,7 +82,7 @@ def _loss(stock: Stock, parameters: Parameters, chance: Chance) -> Tensor:
     by_kind = by_page(np.where(pages.kinds == "picture", 0.5, 1)), by_page(pages.kinds != "mask")
     # The first run makes the weights, which compiled code cannot do.
     score = _compiled_score if parameters.weights else _score
-    return score(parameters, *_targets(seen, pages.ink, pages.is_small), *by_kind)
+    return score(parameters, _targets(seen, pages.ink, pages.is_small), *by_kind)
 
 
 @compiled
@@ -93,14 +93,11 @@ def _targets(seen: Tensor, truth: Tensor, is_small: Tensor) -> tuple[Tensor, ...
 
 def _score(
     parameters: Parameters,
-    seen: Tensor,
-    truth: Tensor,
-    is_small: Tensor,
-    crowd: Tensor,
-    spins: Tensor,
+    targets: Sequence[Tensor],
     by_kind: Tensor,
     may_be_document: Tensor,
 ) -> Tensor:
+    seen, truth, is_small, crowd, spins = targets
     exists = existing(pixels := seen.to(FLOAT))
     output = ODDS * run_specks(INK * pixels, MaskedGrids(parameters, exists)).float()
     content, small, document, _ = output.split([16, 16, 1, 15], 3)

@@ -5,6 +5,9 @@ from libc.stdint cimport int16_t, int32_t, uint8_t, uint16_t, uint32_t
 
 import numpy as np
 
+cdef enum:
+    MOST_NEIGHBOURS = 256
+
 ctypedef fused Label:
     uint8_t
     uint16_t
@@ -47,13 +50,19 @@ def gather(
     cdef const Label *middle
     cdef uint8_t *row
     cdef Label a, b
+    cdef Label seen[MOST_NEIGHBOURS]
     cdef Py_ssize_t i, j, count = views.shape[1]
+    if count > MOST_NEIGHBOURS:
+        raise ValueError("there are too many neighbours")
     with nogil:
         for i in range(places.shape[0]):
             offsets, middle, row = &views[i % views.shape[0], 0], &block[places[i]], &rows[i, 0]
             a, b = first[i], second[i]
+            # Apart from the fetching, the comparisons are vectorised.
             for j in range(count):
-                row[j] = 1 + (middle[offsets[j]] == b) - (middle[offsets[j]] == a)
+                seen[j] = middle[offsets[j]]
+            for j in range(count):
+                row[j] = 1 + (seen[j] == b) - (seen[j] == a)
 
 
 def gather_beliefs(
