@@ -10,10 +10,11 @@ import rivals
 import scenes
 import segno
 from drawings import Bits
+from maps import probability_maps
 from measure import save, table, timed
 from scipy import ndimage
 
-from perfect_denoise import corrupt, denoise
+from perfect_denoise import corrupt, denoise, fit
 
 Row = Sequence[object]
 
@@ -47,26 +48,32 @@ def dots_kept(truth: Bits, result: Bits) -> str:
     return f"{np.mean(ndimage.mean(result, components, dots) > 0.5):.1%}"
 
 
-def soiled(pictures: dict[str, Bits]) -> Iterator[tuple[str, Bits, Bits]]:
+def specks(pictures: dict[str, Bits]) -> Iterator[Row]:
     for name, truth in pictures.items():
         for cover in (0.002, 0.02, 0.06):
             seen = corrupt(truth, noise="specks", cover=cover, seed=1).image
-            yield f"{name}, {cover:.1%}", truth, seen
+            row, *results = contest(seen, truth, rivals.FOR_SPECKS)
+            calibration = denoise(seen).statistics.expected_errors / wrong(results[0], truth)
+            dots = (dots_kept(truth, result) for result in results)
+            yield f"{name}, {cover:.1%}", *row, *dots, calibration
 
 
-def specks(pictures: dict[str, Bits]) -> Iterator[Row]:
-    for name, truth, seen in soiled(pictures):
-        row, *results = contest(seen, truth, rivals.FOR_SPECKS)
-        yield name, *row, *(dots_kept(truth, result) for result in results)
-
-
-def field_and_draws(pictures: dict[str, Bits]) -> Iterator[Row]:
-    """With no coupling, the result is the field cut at zero."""
-    for name, truth, seen in soiled(pictures):
-        cut, drawn = (denoise(seen, model="specks", beta=beta) for beta in (0, None))
-        errors = wrong(cut.image, truth), wrong(drawn.image, truth)
-        dots = dots_kept(truth, cut.image), dots_kept(truth, drawn.image)
-        yield name, *errors, *dots, drawn.statistics.expected_errors / errors[1]
+def what_the_sampler_adds(text: Bits, mask: Bits) -> Iterator[Row]:
+    """The same field, cut at even odds and then sampled. Neither weighs the cost of a loss."""
+    chances = probability_maps(mask, seed=1)["both"]
+    cases = {
+        "text with 10% flips": (corrupt(text, seed=1).image, text, {}),
+        "text with 2% specks": (corrupt(text, noise="specks", cover=0.02, seed=1).image, text, {}),
+        "a grey scan": (drawings.grey_scan(text), text, {}),
+        "text with Gaussian noise": (corrupt(text, noise="gaussian", seed=1).image, text, {}),
+        "a mask with 10% flips": (1 - corrupt(mask, seed=1).image.view(np.uint8), mask, {}),
+        "a noisy probability map": (chances, mask, {"model": "probability"}),
+        "10% flips, `--model ising`": (corrupt(text, seed=1).image, text, {"model": "ising"}),
+    }
+    for name, (seen, truth, options) in cases.items():
+        fitted = fit(seen, **options)
+        cuts = fitted.observed, fitted.field > 0, denoise(fitted).probability > 0.5
+        yield name, f"{fitted.beta:.2f}", *(wrong(cut, truth) for cut in cuts)
 
 
 def grey_pages(text: Bits) -> Iterator[tuple[str, np.ndarray, Bits]]:
@@ -80,13 +87,7 @@ def grey_pages(text: Bits) -> Iterator[tuple[str, np.ndarray, Bits]]:
 
 def grey(text: Bits) -> Iterator[Row]:
     for name, seen, truth in grey_pages(text):
-        field, coupled = (denoise(seen, model="grey", beta=beta).image for beta in (0, None))
-        yield (
-            name,
-            *contest(seen, truth, rivals.FOR_GREY)[0],
-            wrong(field, truth),
-            wrong(coupled, truth),
-        )
+        yield name, *contest(seen, truth, rivals.FOR_GREY)[0]
 
 
 def gaussian(text: Bits, mask: Bits) -> Iterator[Row]:
@@ -132,13 +133,12 @@ def main() -> None:
     table("Flips", ["Picture", ours, *rivals.for_flips(0), "Ratio"], flips(pictures))
     documents = {"text": text, "small marks": drawings.small_marks()}
     header = ["Page, cover", ours, *rivals.FOR_SPECKS, "Ratio", "Dots kept", "By the best rival"]
-    table("Specks", header, specks(documents))
-    header = ["Page, cover", "Errors: field", "Sampler", "Dots kept: field", "Sampler"]
-    header += ["`expected_errors` over true"]
-    table("The speck field alone, and with the sampler", header, field_and_draws(documents))
-    header = ["Page", ours, *rivals.FOR_GREY, "Ratio", "Field alone", "With the sampler"]
+    table("Specks", [*header, "`expected_errors` over true"], specks(documents))
+    header = ["Page", ours, *rivals.FOR_GREY, "Ratio"]
     table("Grey and colour", header, grey(text))
     table("Gaussian noise", ["Picture", ours, *rivals.FOR_GAUSSIAN, "Ratio"], gaussian(text, mask))
+    header = ["Input", "Beta", "Wrong pixels: input", "Field alone", "With the sampler"]
+    table("What the sampler adds", header, what_the_sampler_adds(text, mask))
     header = ["Model", "1 draw", "2", "4", "8", "32", "`expected_errors` at 2"]
     table("Draws needed, on text with 10% flips", header, draws_needed(text))
     if shutil.which("zbarimg"):

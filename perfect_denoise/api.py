@@ -40,7 +40,7 @@ from .core.seeds import Randomness, Stream
 from .core.stack import Stack, are_labels, sampled
 from .core.statistics import Epoch, Statistics
 from .fields.diagnosis import Diagnosis
-from .fields.fitting import Fit, Risks
+from .fields.fitting import PageModel, Risks
 from .imageops import noise as noises
 from .sampling.any_chain import ChainDraw, couple_from_the_past
 from .sampling.driver import Driver
@@ -80,7 +80,7 @@ class Fitted:
     field: NDArray[np.float64]
     beta: float
     observed: Bits
-    _made: Fit = attribute(repr=False)
+    _made: PageModel = attribute(repr=False)
     _options: Options = attribute(repr=False)
     _labels: Labels | None = attribute(repr=False)
 
@@ -313,7 +313,7 @@ def _prepare(image: ArrayLike | Fitted, masks: Masks, given: dict[str, Any]) -> 
         with naming("field"):
             model = model_of_field(field, beta, options.boundary)
         risks = Risks(costs=made.risks.costs)
-        made = Fit("field", model, made.observed, scale=made.scale, risks=risks)
+        made = PageModel("field", model, made.observed, scale=made.scale, risks=risks)
     driver = Driver(field.shape, options)
     pipeline.start_sampler(made, driver)
     return pipeline.Prepared(driver, image._labels, risks=made.risks)

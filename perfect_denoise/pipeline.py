@@ -24,7 +24,7 @@ from .core.options import FITTING_OPTIONS, Options
 from .core.page import Dpi, Page
 from .core.result import Result
 from .fields.diagnosis import Diagnosis, diagnose
-from .fields.fitting import Fit, Risks, fit, fit_grey
+from .fields.fitting import PageModel, Risks, fit, fit_grey
 from .fields.grey.field import GreyField, read_grey
 from .fields.levels import levels_for
 from .fields.observation import Observation
@@ -72,7 +72,7 @@ def prepare(page: Page, options: Options, progress: Progress | None = None) -> P
     return prepared
 
 
-def fit_page(page: Page, driver: Driver) -> tuple[Diagnosis, Fit, Prepared]:
+def fit_page(page: Page, driver: Driver) -> tuple[Diagnosis, PageModel, Prepared]:
     """The sampler has yet to be started."""
     seen, options, control = Observation(page), driver.options, driver.control
     settings, request = (options, driver.seed, control), Request.of(page, options)
@@ -116,7 +116,7 @@ def _tones(
     return tones_for
 
 
-def start_sampler(fitted: Fit, driver: Driver) -> None:
+def start_sampler(fitted: PageModel, driver: Driver) -> None:
     to_black, to_white = fitted.rates or (None, None)
     driver.note(
         height=len(fitted.observed),

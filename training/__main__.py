@@ -68,11 +68,11 @@ def run(
     specks and flips train on STOCKS, and on a GPU if there is one. grey and sheet take --pages."""
     if bool(stocks) != (network in ("specks", "flips")):
         raise click.UsageError("specks and flips need a stock, and the others take none")
-    course = import_module(f".{network}.course", __package__).course(stocks or _scans(pages))
-    parameters = Parameters(course.device)
+    task = import_module(f".{network}.task", __package__).task(stocks or _scans(pages))
+    parameters = Parameters(task.device)
     if weights.exists():
         parameters.restore(weights)
-    train(course, parameters, seed, steps, threads, partial(parameters.export, weights))
+    train(task, parameters, seed, steps, threads, partial(parameters.export, weights))
 
 
 def _scans(pages: Path | None) -> list[Path]:

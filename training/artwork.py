@@ -74,6 +74,25 @@ def handwriting(canvas: Canvas) -> None:
             x, y = chance.between(0, 150), y + height * chance.between(2.2, 4)
 
 
+def dotted_by_hand(canvas: Canvas) -> None:
+    """Leaders from a pen, or from worn type: the dots are only roughly alike and evenly spaced."""
+    chance, size = canvas.chance, canvas.size
+    radius, lean = max(1.3, size * chance.scale(0.04, 0.09)), chance.between(-60, 20)
+    gap, waver = radius * chance.scale(3.5, 12), chance.between(0.05, 0.3)
+    longest = chance.pick([1.2, 1.5, 2.5])
+    for y in canvas.baselines(size * chance.scale(1.3, 5)):
+        x, slope = chance.between(-100, 350), chance.normal(0.008)
+        for _ in range(int(chance.scale(60, 600) / gap) + 3 if chance.of(0.8) else 0):
+            x += gap * np.exp(chance.normal(waver))
+            own, down = (
+                radius * np.exp(chance.normal(waver * 0.8)),
+                y + slope * x + chance.normal(2 * waver),
+            )
+            canvas.ellipse(x, down, own * chance.between(1, longest), 0.85 * own, lean, -1)
+    if chance.of(0.7):
+        chance.pick([handwriting, labels])(canvas)
+
+
 def pencil(canvas: Canvas) -> None:
     """Thin curves added by hand: rings round words, ticks and brackets."""
     chance = canvas.chance

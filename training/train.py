@@ -23,7 +23,7 @@ FIRST_POOL, WARM_UP, STEPS_A_CHECKPOINT = 250, 50, 250
 FALL = 0.85
 
 
-class Course(NamedTuple):
+class Task(NamedTuple):
     # What fills each pool, and how many it adds at each step.
     sources: Mapping[Callable[[Chance], Any], int]
     examples_a_step: int
@@ -40,7 +40,7 @@ class Course(NamedTuple):
 
 
 def train(
-    course: Course,
+    task: Task,
     parameters: Parameters,
     seed: int,
     steps: int,
@@ -62,14 +62,14 @@ def train(
     def drawn(numbers: Callable[[int], range]) -> list[Iterator[Any]]:
         return [
             workers.map(draw, [Chance(seed, begun, kind, number) for number in numbers(count)])
-            for kind, (draw, count) in enumerate(course.sources.items())
+            for kind, (draw, count) in enumerate(task.sources.items())
         ]
 
     def numbers_at(step: int, count: int) -> range:
         return range(first + step * count, first + (step + 1) * count)
 
     def loss_of(number: int) -> Tensor:
-        return course.loss(parameters, Chance(seed, begun, len(pools), number), *pools)
+        return task.loss(parameters, Chance(seed, begun, len(pools), number), *pools)
 
     def gradient(number: int) -> tuple[Tensor, Tensor, tuple[Tensor, ...]]:
         slopes = torch.autograd.grad(loss := loss_of(number), hidden + others)
@@ -78,22 +78,22 @@ def train(
     if first <= 0:
         return
     with workers:
-        pools = [deque(things, course.pool) for things in drawn(lambda _: range(first))]
+        pools = [deque(things, task.pool) for things in drawn(lambda _: range(first))]
         loss_of(0)
         hidden = [weight for name, weight in parameters.weights.items() if "output" not in name]
         others = [weight for name, weight in parameters.weights.items() if "output" in name]
         others += parameters.biases.values()
-        muon = Muon(hidden, course.most_gain)
+        muon = Muon(hidden, task.most_gain)
         adam = torch.optim.Adam(others, betas=(0.9, 0.98), fused=True)
         # These stay tensors, since asking a GPU for a number makes it wait.
         start, losses, usual = time.monotonic(), [], gradient(0)[1]
         for step in range(begun, steps):
             fresh = drawn(partial(numbers_at, step))
             total: tuple[Tensor, ...] = ()
-            numbers = numbers_at(step, course.examples_a_step)
+            numbers = numbers_at(step, task.examples_a_step)
             for loss, length, slopes in workers.map(gradient, numbers):
                 losses.append(loss)
-                share = (course.most_to_usual * usual / length).clamp(max=1)
+                share = (task.most_to_usual * usual / length).clamp(max=1)
                 usual = usual.lerp(torch.minimum(length, 2 * usual), 0.02)
                 shares = torch._foreach_mul(slopes, share)
                 total = torch._foreach_add(total, shares) if total else shares
@@ -103,7 +103,7 @@ def train(
                 pool.extend(things)
 
             torch.nn.utils.clip_grad_norm_(hidden + others, 5, foreach=True)
-            rate = course.rate * min((step + 1 - begun) / WARM_UP, 1, (1 - step / steps) / FALL)
+            rate = task.rate * min((step + 1 - begun) / WARM_UP, 1, (1 - step / steps) / FALL)
             adam.param_groups[0]["lr"] = rate / 4
             adam.step()
             muon.step(rate)

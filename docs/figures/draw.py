@@ -36,19 +36,14 @@ def contact_sheet(name: str, rows: list[dict[str, np.ndarray]]) -> None:
 
 
 def before_and_after() -> None:
-    rows, part = [], np.s_[230:334, 220:500]
+    rows, part = [], np.s_[230:334, 120:540]
     for name, title in (
-        ("text", "10% flips"),
         ("text-specks", "specks"),
-        ("text-grey", "grey scan"),
+        ("text", "10% of the pixels flipped"),
+        ("text-grey", "a grey scan"),
     ):
         grey = np.asarray(Image.open(SAMPLES / "noisy" / f"{name}.png").convert("L"))
-        result = denoise(grey)
-        panels = {
-            f"before: {title}": 1 - grey / 255,
-            "after": result.image,
-            "P(black)": result.probability,
-        }
+        panels = {f"before: {title}": 1 - grey / 255, "after": denoise(grey).image}
         rows.append({label: panel[part] for label, panel in panels.items()})
     contact_sheet("before-after.png", rows)
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from ..core.errors import Argument, FileError
 from ..formats.atomic import writing
-from ..formats.seal import SEALED, is_as_sealed, sealed_origin
 from ..formats.source import Source
 from ..formats.stamp import HEAD_BYTES, Origin, origin_in
+from ..formats.trailer import TRAILER_SIGNATURES, matches_trailer, trailer_origin
 from .destinations import CHANGES, PROBABILITY, RESULT, Destination
 
 
@@ -18,8 +18,8 @@ def origin_at(to: Destination) -> Origin | None:
             return None
         with to.path.open("rb") as file:
             head = file.read(HEAD_BYTES)
-            if head.startswith(SEALED):
-                return sealed_origin(file)
+            if head.startswith(TRAILER_SIGNATURES):
+                return trailer_origin(file)
         origin = origin_in(head)
         if origin and not origin.kind:
             is_denoised = b'"command": "denoise"' in head
@@ -77,8 +77,8 @@ def _is_as_stamped(path: Path, origin: Origin) -> bool:
     try:
         with ExitStack() as stack:
             source = Source(str(path), stack)
-            if source.head.startswith(SEALED):
-                return is_as_sealed(source.file, origin)
+            if source.head.startswith(TRAILER_SIGNATURES):
+                return matches_trailer(source.file, origin)
             document = open_document(source, Selection(2**31), stack)
             # Where blank pages may have been dropped, the stamps do not count the pages.
             return origin.pages in (None, len(document.entries)) and all(

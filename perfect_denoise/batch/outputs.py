@@ -14,8 +14,8 @@ from ..formats.atomic import Draft, writing
 from ..formats.detection import ARRAY_FORMATS, Format
 from ..formats.page import Document
 from ..formats.permissions import readers_of
-from ..formats.seal import SEALED_FORMATS, seal
 from ..formats.stamp import HEAD_BYTES, KEYWORD, Origin, make_stamp
+from ..formats.trailer import TRAILER_FORMATS, add_trailer
 from ..formats.write import ArrayShape, Encoded, PageWriter
 from .destinations import ANIMATION, RESULT, Destination, InputGuard
 from .earlier import check_replaceable, check_untouched, left_alone, origin_at
@@ -140,8 +140,8 @@ class Outputs:
         writer.finish()
         # Strict readers of arrays refuse a stamp, so one is added only where reruns need it.
         format, in_folder = self.formats[role], self.destinations[role].is_folder
-        if format in SEALED_FORMATS and (format not in ARRAY_FORMATS or in_folder):
-            seal(draft.file, partial(self._stamp, role))
+        if format in TRAILER_FORMATS and (format not in ARRAY_FORMATS or in_folder):
+            add_trailer(draft.file, partial(self._stamp, role))
 
     def _stamp(self, role: str, digest: str) -> str:
         models, weights, exact = ({facts[i] for facts in self._facts} - {None} for i in range(3))

@@ -10,8 +10,8 @@ from ..core.statistics import Statistics
 from ..core.tones import Picture
 from ..formats.content import Content
 from ..formats.result import Raster
-from ..formats.seal import SEALED_FORMATS
 from ..formats.stamp import KEYWORD, Origin, make_stamp, recipe_of
+from ..formats.trailer import TRAILER_FORMATS
 from ..formats.write import encode
 from ..review.maps import CHANGE_PALETTE, change_map
 from ..sampling.driver import Driver
@@ -63,7 +63,7 @@ class PieceMaker:
 
     def piece(self, role: str, raster: Raster, facts: Statistics) -> Piece:
         work, format, stamp = self.work, self.work.formats[role], ""
-        if format not in SEALED_FORMATS:
+        if format not in TRAILER_FORMATS:
             made = work.input_sha256, recipe_of(self.settings), facts.seed
             origin = Origin(*made, role, work.place, work.pages, raster.digest())
             if "drop_blank" in self.settings:  # which pages stay is not yet known

@@ -29,23 +29,37 @@ DRAWN_SEED = "Default: one is drawn, and recorded."
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(__version__, prog_name=PROGRAM, message="%(prog)s %(version)s")
 def commands() -> None:
-    """Clean noisy black-and-white images with exact draws from an Ising posterior.
+    """Clean scans, faxes, PDFs and masks: remove dirt, and keep what can be read.
 
     \b
-      perfect-denoise denoise scan.png -o clean.png
-      perfect-denoise denoise inbox/ -o cleaned/ --stats log.jsonl
+    To clean a folder of scans, and get a page that shows what was removed:
+      perfect-denoise denoise scans/ -o cleaned/ --report review.html
+
+    \b
+    To clean one image or PDF:
+      perfect-denoise denoise scan.pdf -o clean.pdf
+
+    Your originals are never changed. Grey and colour images become black and white, unless you add
+    --colour keep. `perfect-denoise denoise --help` lists the options.
+
+    Results come from exact draws of an Ising model, by coupling from the past. `sample` gives the
+    draws themselves.
 
     \b
     Exit codes: 0 done; 1 a file could not be read or written, or is too large;
-    2 wrong usage; 3 no coalescence within the budget.
+    2 wrong usage; 3 the sampler did not finish within its budget.
     """
 
 
-@commands.command(cls=SectionCommand, short_help="Clean images. No options are needed.")
+@commands.command(
+    cls=SectionCommand, short_help="Clean images, PDFs or folders of them. No options are needed."
+)
 @parameters.outputs
-@option(OUTPUT, "--probability", "OUT", "P(black) for each pixel: a grey picture, or .npy.")
+@option(
+    OUTPUT, "--probability", "OUT", "Each pixel's probability of black: a grey picture, or .npy."
+)
 @option(OUTPUT, "--changes", "OUT", "Draw what was removed in orange, and added in blue.")
-@option(USUAL, "--report", "FILE", "Write an HTML page that shows the likeliest losses.")
+@option(USUAL, "--report", "FILE", "Write an HTML page that shows the likeliest mistakes.")
 @option(FINISHING, "--crop", None, "Cut to the sheet, and take out any perspective.", is_flag=True)
 @option(FINISHING, "--deskew", None, "Turn the lines level, from up to 15 degrees.", is_flag=True)
 @option(
@@ -82,7 +96,7 @@ def denoise(
     drop_blank: bool,
     **given: Any,
 ) -> int:
-    """Give each pixel its likelier colour, under a model fitted to each page.
+    """Remove specks, borders, stains and noise. Each page gets the treatment that suits it.
 
     An INPUT is an image, a PDF, a folder of them, or - for standard input. Files that are already
     done are skipped.

@@ -131,7 +131,7 @@ class Report:
         bar, is_done = self._bar, record.status == "ok"
         if not self._counts_pages:
             self._counts_pages, bar.desc, bar.unit, bar.n, bar.total = True, "", "pages", 0, 1
-        # A file that is skipped or fails leaves the count, so that it does not sway the time left.
+        # A file that is skipped or fails leaves the count, so that it does not skew the time left.
         bar.total += is_done + record.pages_left - (self._pages_left or 1)
         self._pages_left = record.pages_left
         bar.update(is_done)

@@ -78,7 +78,7 @@ class Control:
             raise BudgetError(f"not finished within {self.timeout:g} s")
 
     def map(self, job: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-        """Run jobs on the threads. The caller only waits, so it hears Ctrl-C and the deadline."""
+        """Run jobs on the threads. The caller only waits, so it notices Ctrl-C and the deadline."""
         self.check()
         with ThreadPoolExecutor(self.threads) as pool:
             try:

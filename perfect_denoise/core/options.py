@@ -25,8 +25,8 @@ MOST_SWEEPS = 2**62
 SAMPLES_IF_WEAK, SAMPLES_IF_STRONG = 2, 8
 DEFAULT_BURN_IN, DEFAULT_SWEEPS = 100, 100
 DEFAULT_FLIP_RATE, DEFAULT_COVER, DEFAULT_SIGMA = 0.1, 0.03, 0.5
-# For a rough picture, where many pixels are close to even odds.
-SAMPLES_IF_ROUGH = 16
+# For a draw from the prior, where many pixels are close to even odds.
+SAMPLES_IF_MIXTURE = 16
 FINISHING_OPTIONS = {"crop", "deskew", "colour"}
 FITTING_OPTIONS = {"model", "phi", "flip_rate", "strength", "boundary", "scale"}
 # The least value of each, and any greatest.

@@ -19,7 +19,7 @@ class Stream(IntEnum):
     FITTING = 4
     NOISE = 5
     FORWARD_START = 6
-    PRACTICE = 7
+    SYNTHETIC = 7
     PARAMETERS = 8
 
 

@@ -12,8 +12,8 @@ from ..imageops.blocks import lone_pixels
 from ..imageops.windows import excerpt
 from .bilevel.flip_rates import LEAST_RATE, NO_FLIPS, FlipRates, fit_rates
 from .bilevel.flipped_area import are_independent, flipped_area, has_few_lone_pixels
-from .bilevel.rough_pictures import as_rough
-from .bilevel.roughness import Roughness
+from .bilevel.prior_check import as_prior_draw
+from .bilevel.prior_fit import PriorFit
 from .observation import Observation
 
 Kind = Literal["plain", "clean", "flips", "rough", "grey", "gaussian", "probability"]
@@ -48,7 +48,7 @@ class Diagnosis:
     phi: float | None = None
     background: Background | None = None
     area: Bits | None = field(default=None, compare=False, repr=False)
-    roughness: Roughness | None = field(default=None, compare=False, repr=False)
+    roughness: PriorFit | None = field(default=None, compare=False, repr=False)
 
 
 def diagnose(page: Observation, options: Options, seed: int, control: Control) -> Diagnosis:
@@ -61,8 +61,14 @@ def diagnose(page: Observation, options: Options, seed: int, control: Control) -
     is_plain = options.model == "auto" and options.beta is not None and not is_grey
     known = page.masks.known
     is_open = options.beta is None and not options.states_noise
-    may_be_rough = options.model in ("ising", "flips") or (options.model == "auto" and not is_grey)
-    if is_open and may_be_rough and (roughness := as_rough(page.seen_ink, known, seed, control)):
+    may_be_prior_draw = options.model in ("ising", "flips") or (
+        options.model == "auto" and not is_grey
+    )
+    if (
+        is_open
+        and may_be_prior_draw
+        and (roughness := as_prior_draw(page.seen_ink, known, seed, control))
+    ):
         rate = roughness.likeliest.flip_rate
         return Diagnosis("rough", FlipRates(rate, rate), phi_for(rate), roughness=roughness)
     if is_plain or options.model == "ising":

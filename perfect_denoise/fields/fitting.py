@@ -61,7 +61,7 @@ NO_RISKS = Risks()
 
 
 @dataclass(frozen=True)
-class Fit:
+class PageModel:
     name: str
     model: Model
     # The page in black and white before any cleaning.
@@ -93,14 +93,14 @@ def fit_grey(
     options: Options,
     seed: int,
     control: Control,
-) -> Fit:
+) -> PageModel:
     """The model of a grey or colour page, from the field that its network gave."""
     background, area = diagnosis.background, field.pictures
     assert background
     missing, protect = (m if m is None else field.moved(m) for m in (page.gaps, page.masks.protect))
     if area is not None and missing is not None:
         area &= ~missing
-    fitted = Fit(
+    fitted = PageModel(
         "grey",
         model_for(GREY_BETA, field.levels),
         field.observed,
@@ -122,16 +122,16 @@ def fit_grey(
 
 def fit(
     page: Observation, diagnosis: Diagnosis, options: Options, seed: int, control: Control
-) -> Fit:
+) -> PageModel:
     """The model of any other page."""
     if diagnosis.kind == "probability" and options.beta is not None:
-        fitted = Fit(
+        fitted = PageModel(
             "probability", as_given(page.chances, options.beta, options.strength), page.ink
         )
         model = with_empty_gaps(fitted.model, page.masks)
     elif diagnosis.kind == "probability" and not is_noisy(page.chances):
         odds = own_levels(page.chances)
-        fitted = Fit(
+        fitted = PageModel(
             "probability",
             model_for(MAP_BETA, odds.copy()),
             page.ink,
@@ -140,7 +140,10 @@ def fit(
         model = with_filled_gaps(fitted.model, page.gaps)
     elif diagnosis.kind == "probability":
         model = learn_probability(page.chances, page.masks.known, options.strength, seed, control)
-        fitted, model = Fit("probability", model, page.ink), with_filled_gaps(model, page.gaps)
+        fitted, model = (
+            PageModel("probability", model, page.ink),
+            with_filled_gaps(model, page.gaps),
+        )
     elif diagnosis.kind in ("plain", "rough"):
         fitted = _plain(page, diagnosis, options, seed, control)
         model = with_empty_gaps(fitted.model, page.masks)
@@ -151,8 +154,8 @@ def fit(
 
 
 def _finished(
-    fitted: Fit, model: Model, kept: Bits | None, options: Options, control: Control
-) -> Fit:
+    fitted: PageModel, model: Model, kept: Bits | None, options: Options, control: Control
+) -> PageModel:
     model = pinned(replace(model, boundary=options.boundary), kept, fitted.observed)
     fitted = replace(fitted, model=model)
     if fitted.vary:
@@ -164,14 +167,14 @@ def _finished(
 
 def _plain(
     page: Observation, diagnosis: Diagnosis, options: Options, seed: int, control: Control
-) -> Fit:
+) -> PageModel:
     rates, phi, beta, strength = diagnosis.rates, diagnosis.phi, options.beta, options.strength
     assert rates is not None and phi is not None
     if roughness := diagnosis.roughness:
         _, beta, pull = roughness.likeliest
         model = plain_model(page.ink, beta, (pull - phi / strength, pull + phi / strength))
         vary, error = partial(with_drawn_parameters, roughness, strength), roughness.rate_error
-        return Fit(
+        return PageModel(
             "ising", model, page.ink, phi / strength, rates, vary=vary, flip_rate_error=error
         )
     if beta is None:
@@ -179,12 +182,12 @@ def _plain(
         beta = CLEAN_BETA if is_clean else fit_beta(page.seen_ink, rates, seed, control)
     white, black = (-phi, phi) if rates == rates.inverted() else rates.field()
     model = plain_model(page.ink, beta, (white / strength, black / strength))
-    return Fit("ising", model, page.ink, phi / strength, rates)
+    return PageModel("ising", model, page.ink, phi / strength, rates)
 
 
 def _learned(
     page: Observation, diagnosis: Diagnosis, options: Options, seed: int, control: Control
-) -> Fit:
+) -> PageModel:
     """A first model, and then a search for specks in what it takes for ink."""
     if diagnosis.kind == "clean":
         first = _unflipped(page, diagnosis, options, control)
@@ -201,7 +204,9 @@ def _learned(
     return _with_specks(first, ink, page.is_mask, options, control)
 
 
-def _unflipped(page: Observation, diagnosis: Diagnosis, options: Options, control: Control) -> Fit:
+def _unflipped(
+    page: Observation, diagnosis: Diagnosis, options: Options, control: Control
+) -> PageModel:
     """The page fixed as it is, less what a scanner adds round it."""
     ink, added, sheet = page.guessed_ink, 0, None
     if options.model == "auto" and not options.states_noise:
@@ -214,14 +219,14 @@ def _unflipped(page: Observation, diagnosis: Diagnosis, options: Options, contro
             ink, added, sheet = page.guessed_ink, 0, None
     model = plain_model(ink, CLEAN_BETA, (-math.inf, math.inf))
     if not added:
-        return Fit("clean", model, page.ink, rates=diagnosis.rates)
+        return PageModel("clean", model, page.ink, rates=diagnosis.rates)
     cover = round(added / ink.size, 6)
-    return Fit("specks", model, page.ink, border_cover=cover, risks=Risks(ink), sheet=sheet)
+    return PageModel("specks", model, page.ink, border_cover=cover, risks=Risks(ink), sheet=sheet)
 
 
 def _flips(
     page: Observation, diagnosis: Diagnosis, options: Options, seed: int, control: Control
-) -> Fit:
+) -> PageModel:
     rates = diagnosis.rates
     assert rates is not None
     ink, known = page.guessed_ink, page.masks.known
@@ -232,25 +237,29 @@ def _flips(
         if rate and (has_broad_shapes(guess) or not holds_writing(guess, control)):
             model = model_for(flat.beta, flat.levels[0])
             vary = partial(with_moved_outlines, odds[0])
-            return Fit("flips", model, page.ink, diagnosis.phi, rates, vary_draws=vary)
+            return PageModel("flips", model, page.ink, diagnosis.phi, rates, vary_draws=vary)
     if diagnosis.area is not None:
         area = to_pixels(diagnosis.area, (slice(0, ink.shape[0]), slice(0, ink.shape[1])))
         known = area if known is None else area & known
     model = flips_model(ink, rates, known, options.strength, seed, control)
     if diagnosis.area is not None:
         np.copyto(model.levels, ink * np.uint8(TOP_LEVEL), where=~area)
-    return Fit("flips", model, page.ink, diagnosis.phi, rates, weights=(shipped("flips").name,))
+    return PageModel(
+        "flips", model, page.ink, diagnosis.phi, rates, weights=(shipped("flips").name,)
+    )
 
 
 def _gaussian(
     page: Observation, diagnosis: Diagnosis, options: Options, seed: int, control: Control
-) -> Fit:
+) -> PageModel:
     assert diagnosis.background
     levels, noise = learn_gaussian(page.grey, diagnosis.background, options.strength, seed, control)
-    return Fit("grey", model_for(GAUSSIAN_BETA, levels), page.ink, grey_noise=noise)
+    return PageModel("grey", model_for(GAUSSIAN_BETA, levels), page.ink, grey_noise=noise)
 
 
-def _with_specks(fitted: Fit, ink: Bits, is_mask: bool, options: Options, control: Control) -> Fit:
+def _with_specks(
+    fitted: PageModel, ink: Bits, is_mask: bool, options: Options, control: Control
+) -> PageModel:
     """Doubt the specks in what the fit so far takes for ink. If there are none, it stands."""
     is_clean, forced = fitted.name in ("clean", "specks"), options.model == "specks"
     scope: Scope = "always" if forced else "documents" if is_mask else "pages"

@@ -45,7 +45,7 @@ def _neighbour_spins(levels: Bytes, places: Places) -> Floats:
 def without_pull(log_odds: Floats, levels: Bytes, places: Places, coupling: float) -> Floats:
     """`log_odds` at some places, less what this coupling would add from their neighbours.
 
-    A network has already heard from a pixel's neighbours, and the sampler would count them twice.
+    A network has already seen a pixel's neighbours, and the sampler would count them twice.
     Their spins are read from `levels`, after `log_odds` is written at the places.
     """
     levels.reshape(-1)[places] = levels_for(log_odds)

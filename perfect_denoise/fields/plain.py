@@ -12,7 +12,7 @@ from ..core.seeds import Randomness, Stream, derive_seed
 from ..imageops.windows import excerpt
 from ..sampling.exact import ExactSampler, trial_probability
 from .bilevel.flip_rates import LEAST_RATE, FlipRates, chance_seen_black
-from .bilevel.roughness import Roughness
+from .bilevel.prior_fit import PriorFit
 
 BETAS = (0.3, 0.5, 0.7, 0.85, 1.0, 1.15, 1.3, 1.45, 1.6, 1.8, 2.0)
 EXCERPT_PIXELS = 300_000
@@ -49,10 +49,10 @@ def fit_beta(ink: Bits, rates: FlipRates, seed: int, control: Control) -> float:
 
 
 def with_drawn_parameters(
-    roughness: Roughness, strength: float, model: Model, randomness: Randomness
+    prior: PriorFit, strength: float, model: Model, randomness: Randomness
 ) -> Model:
     """The first two levels are the pixels seen white and black. Any others are the masks'."""
-    rate, beta, pull = roughness.drawn(randomness)
+    rate, beta, pull = prior.drawn(randomness)
     phi = phi_for(rate) / strength
     return replace(model, beta=beta, field=(pull - phi, pull + phi, *model.field[2:]))
 

@@ -13,8 +13,8 @@ from ..core.arrays import Values
 from ..core.errors import FileError
 from .nifti_header import NiftiHeader
 from .page import Axes, Header, Metadata, StoredPage, page_of
-from .seal import GZIP_COMMENT
 from .source import Source
+from .trailer import GZIP_COMMENT
 
 
 def headers(source: Source) -> Iterator[Header]:
@@ -52,7 +52,7 @@ class NiftiWriter:
         self,
         file: IO[bytes],
         shape_for: Callable[[tuple[int, ...]], tuple[int, ...]],
-        original: NiftiHeader | None,
+        original: Any,
         *,
         is_compressed: bool,
         has_same_values: bool,

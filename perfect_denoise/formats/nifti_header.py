@@ -2,7 +2,7 @@
 changed, so orientation, units and extensions pass through as they are."""
 
 import math
-from typing import IO, Any, NamedTuple, Self
+from typing import IO, Any, Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -32,16 +32,18 @@ KINDS |= {512: "uint16", 768: "uint32", 1024: "int64", 1280: "uint64"}
 # Four bytes after the header say whether extensions follow.
 EXTENDER, MOST_BYTES = 4, 1 << 26
 
+ByteOrder = Literal["<", ">"]
+
 
 class NiftiHeader(NamedTuple):
     data: bytes
     size: int
-    byte_order: str
+    byte_order: ByteOrder
 
     @classmethod
     def read(cls, file: IO[bytes]) -> Self:
         first = file.read(4)
-        order = "<" if int.from_bytes(first, "little") in FIELDS else ">"
+        order: ByteOrder = "<" if int.from_bytes(first, "little") in FIELDS else ">"
         size = int(np.frombuffer(first, f"{order}i4")[0])
         if size not in FIELDS or len(data := first + file.read(size - len(first))) < size:
             raise FileError("its header is damaged or cut off")
@@ -66,7 +68,7 @@ class NiftiHeader(NamedTuple):
     def kind(self) -> np.dtype[Any]:
         if (code := int(self._field("datatype_and_bits")[0])) not in KINDS:
             raise FileError(f"NIfTI's data type {code} is unsupported; give integers or floats")
-        return np.dtype(KINDS[code]).newbyteorder(self.byte_order)  # type: ignore[call-overload]
+        return np.dtype(KINDS[code]).newbyteorder(self.byte_order)
 
     @property
     def scaling(self) -> tuple[float, float]:

@@ -200,8 +200,8 @@ def _pixel_noise(grey: Bytes) -> float:
 
 
 def has_quiet_parts(grey: Bytes) -> bool:
-    """A printer's screen, a rough picture or tiny type can measure as noise, but leaves margins
-    and gaps without any."""
+    """A printer's screen, a draw from the prior or tiny type can measure as noise, but leaves
+    margins and gaps without any."""
     residual = _second_differences(excerpt(grey, MEASURED_PIXELS // 4))
     rows, columns = (side // CELL * CELL for side in residual.shape)
     cells = by_cell(residual[:rows, :columns], CELL, np.add)

@@ -7,8 +7,8 @@ from ..core.chances import BLOCK, Chances, Costs
 from ..core.control import Control
 from ._decision import likelier
 
-# On a rough picture a change must be likelier right than wrong by this margin, and all the changes
-# together must gain by this many deviations.
+# On a draw from the prior a change must be likelier right than wrong by this margin, and all the
+# changes together must gain by this many deviations.
 CAUTION, SURE_GAIN = 0.08, 3
 
 

@@ -10,7 +10,13 @@ from ..core.chances import Chances
 from ..core.control import Control, Progress
 from ..core.errors import Argument, BudgetError
 from ..core.model import Model, check_shape
-from ..core.options import SAMPLES_IF_ROUGH, SAMPLES_IF_STRONG, SAMPLES_IF_WEAK, Options, root_seed
+from ..core.options import (
+    SAMPLES_IF_MIXTURE,
+    SAMPLES_IF_STRONG,
+    SAMPLES_IF_WEAK,
+    Options,
+    root_seed,
+)
 from ..core.seeds import Stream, derive_seed
 from ..core.statistics import Statistics
 from .draws import Draws
@@ -84,7 +90,7 @@ class Driver:
         """P(black), from as many draws as the options ask for, or else as the model needs."""
         assert isinstance(self._sampler, ExactSampler | ForwardSampler)
         usual = SAMPLES_IF_WEAK if self._sampler.model.beta <= EASY_BETA else SAMPLES_IF_STRONG
-        usual = SAMPLES_IF_ROUGH if self.is_mixture else usual
+        usual = SAMPLES_IF_MIXTURE if self.is_mixture else usual
         samples = self.options.samples or (1 if self.options.is_forward else usual)
         with self.explaining_budget():
             return self._sampler.chances(samples)

@@ -13,14 +13,14 @@ from training.bilevel.pages import PANELS
 from training.bilevel.stock import make_stock
 from training.canvas import Canvas
 from training.chance import Chance
-from training.flips import course as flips
+from training.flips import task as flips
 from training.grids import MaskedGrids
 from training.muon import Muon
 from training.parameters import Parameters
-from training.specks import course as specks
+from training.specks import task as specks
 from training.train import train
 
-COURSES = {"specks": specks.course, "flips": flips.course}
+TASKS = {"specks": specks.task, "flips": flips.task}
 
 
 @pytest.fixture(scope="module")
@@ -33,8 +33,8 @@ def stocks(tmp_path_factory):
 
 
 def fresh(name, stock, steps, threads):
-    course = COURSES[name]([stock])._replace(examples_a_step=2, rate=0.015)
-    train(course, network := Parameters(), 1, steps, threads, lambda: None)
+    task = TASKS[name]([stock])._replace(examples_a_step=2, rate=0.015)
+    train(task, network := Parameters(), 1, steps, threads, lambda: None)
     return network
 
 
@@ -51,20 +51,20 @@ def test_every_panel_draws_something(panel, size):
     assert 0 < canvas.cover.mean() < 200
 
 
-@pytest.mark.parametrize("name", COURSES)
+@pytest.mark.parametrize("name", TASKS)
 def test_training_lowers_the_loss_on_other_pages_and_can_go_on(tmp_path, stocks, name):
-    course, trained = COURSES[name](stocks[1:]), fresh(name, stocks[0], 40, 2)
+    task, trained = TASKS[name](stocks[1:]), fresh(name, stocks[0], 40, 2)
     trained.export(path := tmp_path / "tiny.npz")
     assert load_weights(path).layers.keys() == shipped(name).layers.keys()
     (restored := Parameters()).restore(path)
     torch.manual_seed(1)  # the weights that the training began with
     before, after, reread, ours = (
-        sum(course.loss(network, Chance(n)).item() for n in range(4))
+        sum(task.loss(network, Chance(n)).item() for n in range(4))
         for network in (Parameters(), trained, restored, shipped_parameters(name))
     )
     assert ours < after < 0.95 * before
     assert reread == pytest.approx(after, rel=0.02)
-    train(course._replace(examples_a_step=1), restored, 1, 41, 1, lambda: None)
+    train(task._replace(examples_a_step=1), restored, 1, 41, 1, lambda: None)
     assert restored.steps == 41
 
 

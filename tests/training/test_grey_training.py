@@ -25,8 +25,8 @@ from perfect_denoise.networks.grids import IntegerGrids
 from perfect_denoise.networks.unet import run_layout
 from perfect_denoise.networks.weights import ONE, load_weights, shipped
 from training.chance import Chance
-from training.grey import course as grey
-from training.grey.lessons import lesson_of
+from training.grey import task as grey
+from training.grey.examples import example_of
 from training.grey.pages import Page
 from training.grey.scans import scanned_page
 from training.grey.writing import HISTORIC, MODERN, NOTES, till_roll, written
@@ -35,7 +35,7 @@ from training.parameters import Parameters
 from training.real import store
 from training.real.labels import FREE, INK, PAPER
 from training.real.sources import Source, sources
-from training.sheet import course as sheet
+from training.sheet import task as sheet
 from training.train import train
 
 ROOT = Path(__file__).parents[2]
@@ -82,9 +82,9 @@ def test_a_scan_is_labelled_from_its_outlines(scan):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_a_worsened_scan_keeps_its_labels_on_its_ink(scan, seed):
-    lesson = lesson_of(scanned_page(scan[0], Chance(seed)), Chance(seed))
-    light = lesson.planes[0].astype(np.float32)
-    assert (light - cv2.blur(light, (61, 61)))[lesson.black].mean() < -1
+    example = example_of(scanned_page(scan[0], Chance(seed)), Chance(seed))
+    light = example.planes[0].astype(np.float32)
+    assert (light - cv2.blur(light, (61, 61)))[example.black].mean() < -1
 
 
 def test_every_source_is_open_and_credited_and_some_are_held_out():
@@ -99,7 +99,7 @@ def test_the_pitch_of_a_grid_is_its_spacing(pitch):
     y, x = np.mgrid[:192, :192] % pitch < 2
     nowhere, rgb = np.zeros_like(y), np.dstack([~(y & x) * np.uint8(255)] * 3)
     page = Page(rgb, 1, 40, y & x, nowhere, nowhere, nowhere, True)
-    found = lesson_of(page, Chance(0)).verdicts.truth[8:16, 8:16, PITCH]
+    found = example_of(page, Chance(0)).verdicts.truth[8:16, 8:16, PITCH]
     assert UNIT_PITCH * 2**found == pytest.approx(pitch, rel=0.03)
 
 
@@ -114,15 +114,13 @@ def test_every_drawing_covers_part_of_a_page(drawing):
 
 @pytest.mark.parametrize(("name", "module"), [("grey", grey), ("sheet", sheet)])
 def test_training_lowers_the_loss_on_other_pages(tmp_path, scan, name, module):
-    course = module.course(scan[0])._replace(rate=0.01)
-    unseen = [draw(Chance(2, n)) for draw in course.sources for n in range(10)]
+    task = module.task(scan[0])._replace(rate=0.01)
+    unseen = [draw(Chance(2, n)) for draw in task.sources for n in range(10)]
 
     def mean_loss(parameters):
-        return np.mean(
-            [course.loss(parameters, Chance(3, n), [unseen[n]]).item() for n in range(10)]
-        )
+        return np.mean([task.loss(parameters, Chance(3, n), [unseen[n]]).item() for n in range(10)])
 
-    train(course, trained := Parameters(), 1, 40, 2, lambda: None)
+    train(task, trained := Parameters(), 1, 40, 2, lambda: None)
     torch.manual_seed(1)  # the weights that the training began with
     assert mean_loss(trained) < 0.8 * mean_loss(Parameters())
     trained.export(tmp_path / "tiny.npz")

@@ -16,7 +16,7 @@ from perfect_denoise.networks.bilevel_unet import CELL
 from ..canvas import SIDE
 from ..chance import Chance, Plane
 from ..grids import REAL
-from ..train import Course
+from ..train import Task
 from .stock import read_stock
 
 Function = TypeVar("Function", bound=Callable[..., object])
@@ -88,8 +88,8 @@ class Stock:
         return chance.rng.permutation(np.concatenate(chosen))
 
 
-def bilevel_course(loss: Callable[..., Tensor]) -> Course:
-    return Course(
+def bilevel_task(loss: Callable[..., Tensor]) -> Task:
+    return Task(
         {}, PAGES_A_STEP // BATCH, loss, 0.002, most_to_usual=2.5, most_gain=1.0, device=DEVICE
     )
 

@@ -181,7 +181,7 @@ def _trails(chance: Chance) -> Plane:
         at = offsets[:: chance.pick([1, -1])] + chance.rng.uniform(0, SIDE, (2, 1))
         y, x = at.astype(int) % SIDE
         weights[y, x] = chance.rng.lognormal(chance.between(0.2, 0.7), 0.4, len(y))
-    across, down = chance.scale(0.45, 1.3), chance.scale(0.45, 1.3)
+    across, down = chance.scale(0.45, 1.1), chance.scale(0.45, 1.1)
     darkness = blur(weights, across, down) * (2 * np.pi * across * down)
     return (darkness > 1) | (_dust(chance) & chance.of(0.5))
 

@@ -26,6 +26,7 @@ PANELS: dict[Drawing, float] = {
     lettering.music: 11,
     artwork.diagram: 18,
     artwork.handwriting: 3,
+    artwork.dotted_by_hand: 8,
     artwork.sketch: 2,
     artwork.chart: 1,
     artwork.codes: 1.5,

@@ -42,7 +42,7 @@ SMALL_IMAGE = 500_000
 LIGHT_MARGIN = 40
 FLAT_LOG_ODDS = 8
 # The share of the neighbours' pull that is taken out of the field.
-ALREADY_HEARD = 0.5
+DOUBLE_COUNTED = 0.5
 
 
 def learn_gaussian(
@@ -66,7 +66,7 @@ def learn_gaussian(
         found = levels_for(np.where(guessed, np.float32(FLAT_LOG_ODDS), np.float32(-FLAT_LOG_ODDS)))
         places = places_of(_is_near_edge(guessed), MARGIN - 1)
         log_odds = network.predict(_planes(tone, noise), places, views) + own.reshape(-1)[places]
-        log_odds = without_pull(log_odds, found, places, ALREADY_HEARD * BETA)
+        log_odds = without_pull(log_odds, found, places, DOUBLE_COUNTED * BETA)
         found.reshape(-1)[places] = levels_for(log_odds)
         levels[tile] = without_margin(found, MARGIN)
 
@@ -155,7 +155,7 @@ def _train(network: Perceptron, ink: Bits, noise: float, seed: int, control: Con
     def add_noise(number: int) -> list[Places]:
         truth = with_margin(ink, training_set.tiles[number], MARGIN, mirror=True)
         # Four random bytes sum to a near-normal number, with no function that varies by machine.
-        words = Randomness(seed, Stream.PRACTICE, number).words(*truth.shape)
+        words = Randomness(seed, Stream.SYNTHETIC, number).words(*truth.shape)
         words = (words & 0xFF00FF) + (words >> 8 & 0xFF00FF)
         normal = (((words & 0xFFFF) + (words >> 16)).astype(np.float32) - 510) / np.float32(147.8)
         tone = truth - np.float32(0.5) + np.float32(noise) * normal

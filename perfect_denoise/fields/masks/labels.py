@@ -25,7 +25,7 @@ from .neighbours import Block, Neighbours
 
 # With four neighbours, and with six.
 BETA_FLAT, BETA_DEEP = 0.4, 0.25
-STUDIED_BLOCKS, LAYERS, LEARNING_RATE = 6, (48, 16), 0.008
+TRAINING_BLOCKS, LAYERS, LEARNING_RATE = 6, (48, 16), 0.008
 EXAMPLES_A_VOXEL, FEWEST_EXAMPLES, MOST_EXAMPLES, ROWS_AT_ONCE = 30, 300_000, 2_400_000, 40_000
 # A voxel is surely right if no more of its ring differ from it than flips explain, within the first
 # number of deviations. Examples are drawn from past the second, but for this share.
@@ -55,11 +55,11 @@ def fit_labels(
     related = affinity(numbers)
     neighbours = Neighbours(numbers, labels, related)
     blocks = neighbours.blocks
-    studied = np.concatenate([blocks.padded(box) for box in _studied(blocks, numbers)])
-    starts = np.arange(0, len(studied), int(blocks.size), dtype=np.int32)
+    excerpt = np.concatenate([blocks.padded(box) for box in _training_boxes(blocks, numbers)])
+    starts = np.arange(0, len(excerpt), int(blocks.size), dtype=np.int32)
     places = (starts[:, None] + blocks.places).ravel()
-    votes = tally(studied, places, neighbours.ring, labels)
-    confusion = confusion_of(studied[places], votes[0], votes[2], len(neighbours.ring), labels)
+    votes = tally(excerpt, places, neighbours.ring, labels)
+    confusion = confusion_of(excerpt[places], votes[0], votes[2], len(neighbours.ring), labels)
     beta = BETA_FLAT if related < RELATED else BETA_DEEP
     between = 0 if related < RELATED else round(beta * min(related, 1), 3)
     rivals = None if labels <= 2 else numbers[..., None].repeat(2, 3)
@@ -70,8 +70,8 @@ def fit_labels(
         return LabelFit(VolumeModel(beta, between, levels, FIELD, rivals), None, levels)
 
     judge = _Judge(neighbours, confusion, seed, control)
-    judge.learn(neighbours.read(studied), places, votes)
-    del studied, places, votes
+    judge.learn(neighbours.read(excerpt), places, votes)
+    del excerpt, places, votes
 
     def fill(box: Box) -> None:
         where, first, second, odds = judge.of(
@@ -93,7 +93,7 @@ def fit_labels(
     )
 
 
-def _studied(blocks: Blocks, numbers: Values) -> list[Box]:
+def _training_boxes(blocks: Blocks, numbers: Values) -> list[Box]:
     """Half are those with most detail, so that the one object in an empty volume is not missed."""
 
     def detail(box: Box) -> int:
@@ -105,8 +105,8 @@ def _studied(blocks: Blocks, numbers: Values) -> list[Box]:
         )
 
     boxes = sorted(blocks.boxes, key=detail, reverse=True)
-    richest, rest = boxes[: STUDIED_BLOCKS // 2], boxes[STUDIED_BLOCKS // 2 :]
-    return richest + [rest[i] for i in scattered(len(rest), STUDIED_BLOCKS // 2)]
+    richest, rest = boxes[: TRAINING_BLOCKS // 2], boxes[TRAINING_BLOCKS // 2 :]
+    return richest + [rest[i] for i in scattered(len(rest), TRAINING_BLOCKS // 2)]
 
 
 class _Judge:
@@ -119,7 +119,7 @@ class _Judge:
         self._network = Perceptron(
             inputs, LAYERS, seed, control.without_progress(), symmetric=False
         )
-        self._randomness, self._control = Randomness(seed, Stream.PRACTICE), control
+        self._randomness, self._control = Randomness(seed, Stream.SYNTHETIC), control
 
     def learn(self, block: Block, places: Places, votes: Places) -> None:
         """Nothing about a voxel's own label may enter into its choice as an example, but whether it

@@ -25,7 +25,7 @@ static void tabulate(Lattice *lattice, int level, double field) {
         lattice->high_byte[count][level] = (uint8_t)(lattice->threshold[level][2 * count] >> 56) ^ 128;
         lattice->low_byte[count][level] = (uint8_t)(lattice->threshold[level][2 * count] >> 48) ^ 128;
     }
-    lattice->sway[level] = (float)(lattice->black_chance[level][8] - lattice->black_chance[level][0]);
+    lattice->influence[level] = (float)(lattice->black_chance[level][8] - lattice->black_chance[level][0]);
 }
 
 static Summary summary_of(const Lattice *lattice, const uint8_t *levels) {
@@ -37,11 +37,11 @@ static Summary summary_of(const Lattice *lattice, const uint8_t *levels) {
             highest = levels[i] > highest ? levels[i] : highest;
         }
         int sixteens = 1 << lowest / 16;
-        float doubt[4] = {lowest == highest ? 64 * lattice->sway[lowest] : 0};
+        float doubt[4] = {lowest == highest ? 64 * lattice->influence[lowest] : 0};
         for (int i = 0; i < 64 && lowest < highest; i += 4)
             for (int j = 0; j < 4; j++) {
                 sixteens |= 1 << levels[i + j] / 16;
-                doubt[j] += lattice->sway[levels[i + j]];
+                doubt[j] += lattice->influence[levels[i + j]];
             }
         summary.lowest[plane] = lowest;
         summary.highest[plane] = highest;

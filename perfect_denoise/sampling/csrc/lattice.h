@@ -41,7 +41,7 @@ typedef struct {
     double black_chance[LEVELS][9], white_chance[LEVELS][9];
     uint64_t threshold[LEVELS][9];
     /* By level: how far its neighbours can move a pixel's P(black). */
-    float sway[LEVELS];
+    float influence[LEVELS];
     /* The top two bytes of the thresholds, by the number of black neighbours out of four. Their top
      * bits are flipped, since vectors compare bytes as signed. */
     _Alignas(64) uint8_t high_byte[5][LEVELS], low_byte[5][LEVELS];

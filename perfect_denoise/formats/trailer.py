@@ -12,17 +12,17 @@ from .stamp import HEAD_BYTES, KEYWORD, Origin, origin_in
 GZIP = b"\x1f\x8b"
 NIFTI = [struct.pack(order, size) for size in (348, 540) for order in ("<i", ">i")]
 # By name, and by how they begin. Their pages have no stamps of their own.
-SEALED_FORMATS = "pdf", "npy", "jpeg", "nii", "nii.gz"
-SEALED = b"%PDF", b"\x93NUMPY", b"\xff\xd8\xff", GZIP, *NIFTI
+TRAILER_FORMATS = "pdf", "npy", "jpeg", "nii", "nii.gz"
+TRAILER_SIGNATURES = b"%PDF", b"\x93NUMPY", b"\xff\xd8\xff", GZIP, *NIFTI
 # An empty gzip member, whose comment takes the stamp, and its last bytes.
 GZIP_END = b"\0\x03" + bytes(9)
 GZIP_COMMENT = GZIP + b"\x08\x10" + bytes(6) + GZIP_END
 # A comment here moves no offset of a PDF, and a program that saves the file again drops it.
 ENDING = rb"(?:startxref\s+\d+\s+%%EOF\s*)?\Z"
-SEAL = re.compile(rb"%%%b (.*)\n" % KEYWORD.encode())
+TRAILER = re.compile(rb"%%%b (.*)\n" % KEYWORD.encode())
 
 
-def seal(file: IO[bytes], stamp_for: Callable[[str], str]) -> None:
+def add_trailer(file: IO[bytes], stamp_for: Callable[[str], str]) -> None:
     start, tail = _tail(file)
     ending = re.search(_ending(file), tail)
     assert ending
@@ -31,14 +31,14 @@ def seal(file: IO[bytes], stamp_for: Callable[[str], str]) -> None:
     file.write(f"%{KEYWORD} {stamp}\n".encode() + ending[0])
 
 
-def sealed_origin(file: IO[bytes]) -> Origin | None:
-    found = SEAL.search(_tail(file)[1])
+def trailer_origin(file: IO[bytes]) -> Origin | None:
+    found = TRAILER.search(_tail(file)[1])
     return origin_in(found[1]) if found else None
 
 
-def is_as_sealed(file: IO[bytes], origin: Origin) -> bool:
+def matches_trailer(file: IO[bytes], origin: Origin) -> bool:
     start, tail = _tail(file)
-    found = re.search(SEAL.pattern + _ending(file), tail)
+    found = re.search(TRAILER.pattern + _ending(file), tail)
     return bool(found and _digest(file, start + found.start()) == origin.pixels_sha256)
 
 

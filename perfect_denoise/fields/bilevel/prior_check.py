@@ -10,7 +10,7 @@ from ...imageops.windows import excerpt, places_of
 from ...networks.blind_spot import FEWEST_EXAMPLES, MARGIN, BlindSpotNetwork, or_everywhere
 from ...sampling.exact import trial_probability
 from .flip_rates import LEAST_RATE, FlipRates, chance_seen_black
-from .roughness import Roughness, fit_roughness
+from .prior_fit import PriorFit, fit_prior
 
 TRIED_PIXELS, TRIAL_DRAWS = 300_000, 8
 BAND_ROWS = 16
@@ -24,13 +24,13 @@ MOST_IMBALANCE, FAR, MOST_LEFT_FAR = 0.3, 4, 0.4
 CLEAR_LEAD = 1
 
 
-def as_rough(ink: Bits, known: Bits | None, seed: int, control: Control) -> Roughness | None:
+def as_prior_draw(ink: Bits, known: Bits | None, seed: int, control: Control) -> PriorFit | None:
     """Under heavy flips, print can pass the prior's own test. So the plain model must also hold its
     own against a network, in predicting pixels that the network was not taught."""
-    roughness = fit_roughness(ink, known)
-    if not roughness:
+    prior = fit_prior(ink, known)
+    if not prior:
         return None
-    rate, beta, pull = roughness.likeliest
+    rate, beta, pull = prior.likeliest
     if not ((rate < HEAVY_RATE and beta < ORDERED_BETA) or _is_disordered(ink, known, rate)):
         return None
     rates = FlipRates(rate, rate).at_least(LEAST_RATE)
@@ -48,7 +48,7 @@ def as_rough(ink: Bits, known: Bits | None, seed: int, control: Control) -> Roug
     inverted, held_out = is_mostly_black(ink), seen & ~is_taught
     network = BlindSpotNetwork(rates, inverted, seed, control)
     if not held_out.any() or not network.train(ink, seen & is_taught, FEWEST_EXAMPLES):
-        return roughness
+        return prior
     odds = network.predict(network.planes(ink, None), places_of(np.pad(held_out, MARGIN), MARGIN))
     # Close to the logistic curve, and the same on every CPU.
     grown = 1 + odds.clip(-12, 12).astype(np.float64) / 2**10
@@ -56,7 +56,7 @@ def as_rough(ink: Bits, known: Bits | None, seed: int, control: Control) -> Roug
         grown *= grown
     by_network = rate + (1 - 2 * rate) * (1 if inverted else grown) / (1 + grown)
     lead = np.square(by_plain[held_out] - ink[held_out]) - np.square(by_network - ink[held_out])
-    return None if lead.sum() > CLEAR_LEAD * np.sqrt(np.square(lead).sum()) else roughness
+    return None if lead.sum() > CLEAR_LEAD * np.sqrt(np.square(lead).sum()) else prior
 
 
 def _is_disordered(ink: Bits, known: Bits | None, rate: float) -> bool:

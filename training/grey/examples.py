@@ -29,7 +29,7 @@ class Verdicts(NamedTuple):
     weights: Plane
 
 
-class Lesson(NamedTuple):
+class Example(NamedTuple):
     planes: Plane
     is_whole: bool
     verdicts: Verdicts
@@ -41,7 +41,7 @@ class Lesson(NamedTuple):
     original: tuple[Plane, Verdicts] | None
 
 
-def lesson_of(page: Page, chance: Chance) -> Lesson:
+def example_of(page: Page, chance: Chance) -> Example:
     own = colour_planes(page.rgb)
     planes = zoomed(own, Fraction(page.coarseness))
     # Many scans are grey, but not if colour is all that tells the letters from their ground.
@@ -58,7 +58,7 @@ def lesson_of(page: Page, chance: Chance) -> Lesson:
     weights[page.free] = page.picture[page.free]
     original = (own, _coarser(verdicts, page.coarseness)) if page.coarseness > 1 else None
     interest *= 1 - 0.9 * free
-    return Lesson(
+    return Example(
         planes, page.is_whole, verdicts, page.black, weights.astype(np.uint8), interest, original
     )
 

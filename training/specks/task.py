@@ -19,7 +19,7 @@ from ..bilevel.batches import (
     FLOAT,
     Pages,
     Stock,
-    bilevel_course,
+    bilevel_task,
     by_page,
     compiled,
     in_cells,
@@ -29,13 +29,11 @@ from ..bilevel.batches import (
 from ..chance import Chance
 from ..grids import MaskedGrids
 from ..parameters import Parameters
-from ..train import Course
+from ..train import Task
 
 SHARES = {"document": 0.88, "picture": 0.08, "mask": 0.04}
 # Small marks count this many times over. The loss allows for that, so the log-odds do not shift.
 SMALL_WEIGHT = 6
-# Marks this many cells from the edge are not scored, since the edge cuts them to crumbs.
-EDGE = 3
 
 
 def with_dirt(stock: Stock, chance: Chance) -> tuple[Pages, Tensor]:
@@ -103,7 +101,7 @@ def _score(
     content, small, document, _ = output.split([16, 16, 1, 15], 3)
     truth, is_small = truth.float(), is_small.float()
 
-    scored = functional.pad(exists[:, EDGE:-EDGE, EDGE:-EDGE], (EDGE,) * 4)[..., None].float()
+    scored = exists[..., None].float()
     # A loss over pixels alone would never notice the one speck on a clean page.
     weights = scored * seen * (0.5 + 20 / (10 + crowd))
     shift = torch.log1p((SMALL_WEIGHT - 1) * small.detach().sigmoid())
@@ -119,5 +117,5 @@ def _score(
 _compiled_score = compiled(_score)
 
 
-def course(stocks: Sequence[Path]) -> Course:
-    return bilevel_course(partial(_loss, Stock(stocks)))
+def task(stocks: Sequence[Path]) -> Task:
+    return bilevel_task(partial(_loss, Stock(stocks)))

@@ -15,9 +15,9 @@ from perfect_denoise.networks.weights import ODDS
 
 from ..chance import Chance
 from ..grey.camera import shrunk
-from ..grey.course import layout_of, whole_features
+from ..grey.task import layout_of, whole_features
 from ..parameters import Parameters
-from ..train import Course
+from ..train import Task
 from .scenes import Print, draw_print, draw_scene
 
 
@@ -30,5 +30,5 @@ def loss_of(parameters: Parameters, chance: Chance, prints: Sequence[Print]) -> 
     return functional.binary_cross_entropy_with_logits(odds, on_sheet, weights)
 
 
-def course(scans: Sequence[Path]) -> Course:
-    return Course({partial(draw_print, scans): 1}, 8, loss_of, rate=0.009, most_to_usual=4)
+def task(scans: Sequence[Path]) -> Task:
+    return Task({partial(draw_print, scans): 1}, 8, loss_of, rate=0.009, most_to_usual=4)

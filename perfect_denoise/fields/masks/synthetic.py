@@ -16,7 +16,7 @@ BEYOND_NOISE = 6
 
 
 @dataclass(frozen=True)
-class Practice:
+class SyntheticMaps:
     """A tone is 0 for even odds. Only the `seen` pixels count, and `loudness` scales the noise."""
 
     tones: Floats
@@ -25,10 +25,10 @@ class Practice:
     loudness: float
     key: int
 
-    def with_guess(self, guess: Bits) -> "Practice":
+    def with_guess(self, guess: Bits) -> "SyntheticMaps":
         """What stands out is kept, or a small object that was once missed would become noise."""
         guess = np.where(self.stands_out(self.tones), self.tones > 0, guess)
-        return replace(self, guess=guess, key=derive_seed(self.key, Stream.PRACTICE))
+        return replace(self, guess=guess, key=derive_seed(self.key, Stream.SYNTHETIC))
 
     def stands_out(self, tones: Floats) -> Bits:
         """Whether noise could not have brought each tone from the other colour."""
@@ -38,7 +38,7 @@ class Practice:
     def made_up(self, copy: int) -> Floats:
         """Noise that crossed over is in the guess, and no longer in what is left. So every other
         copy has it upside down, where the far tail stands in for the near one."""
-        shifts = Randomness(self.key, Stream.PRACTICE, copy).words(2) % self.tones.shape
+        shifts = Randomness(self.key, Stream.SYNTHETIC, copy).words(2) % self.tones.shape
         noise = np.roll(self._noise[::-1], shifts.tolist(), (0, 1))
         made = self._signal + np.float32(self.loudness * (-1) ** copy) * noise
         return made.clip(self.tones.min(), self.tones.max())

@@ -26,8 +26,8 @@ from perfect_denoise.networks.weights import CENTRE, ODDS
 from ..chance import Chance, Plane
 from ..grids import FloatGrids, inputs_of
 from ..parameters import Parameters
-from ..train import Course
-from .lessons import UNIT, Lesson, Verdicts, lesson_of
+from ..train import Task
+from .examples import UNIT, Example, Verdicts, example_of
 from .pages import draw_page
 from .scans import scanned_page
 
@@ -39,9 +39,9 @@ ORIGINAL_SHARE = 0.4
 surprise = functional.binary_cross_entropy_with_logits
 
 
-def draw_lesson(scans: Sequence[Path], chance: Chance) -> Lesson:
+def draw_example(scans: Sequence[Path], chance: Chance) -> Example:
     is_real = scans and chance.of(REAL_SHARE)
-    return lesson_of(scanned_page(scans, chance) if is_real else draw_page(chance), chance)
+    return example_of(scanned_page(scans, chance) if is_real else draw_page(chance), chance)
 
 
 def whole_features(planes: Plane) -> Features:
@@ -59,7 +59,7 @@ def layout_of(
 
 
 def _retoned(planes: Plane, chance: Chance) -> Plane:
-    """A lesson is used several times, each with another curve of tones."""
+    """A example is used several times, each with another curve of tones."""
     curve = (
         255
         * chance.between(0.8, 1.0) ** chance.of(0.4)
@@ -79,16 +79,16 @@ def _errors(outputs: Tensor, verdicts: Verdicts) -> Tensor:
     return torch.cat([of_odds, of_pitch[..., None]], -1) * weights
 
 
-def loss_of(parameters: Parameters, chance: Chance, lessons: Sequence[Lesson]) -> Tensor:
-    lesson = chance.pick(lessons)
-    features = whole_features(_retoned(lesson.planes, chance))
-    if not lesson.is_whole:
+def loss_of(parameters: Parameters, chance: Chance, examples: Sequence[Example]) -> Tensor:
+    example = chance.pick(examples)
+    features = whole_features(_retoned(example.planes, chance))
+    if not example.is_whole:
         features.cells[..., EDGE] = CENTRE
     layout, outputs = layout_of(parameters, features, LAYOUT_WIDTHS)
-    errors = _errors(outputs, lesson.verdicts)
+    errors = _errors(outputs, example.verdicts)
     # Most windows would teach nothing new, so more go where the layout is wrong.
     wrongness = errors.detach().numpy()[..., [HAS_BLACK, HAS_WHITE]].sum(2).clip(0, 1)
-    interest = (lesson.interest * (1 + 8 * wrongness)).cumsum()
+    interest = (example.interest * (1 + 8 * wrongness)).cumsum()
     centres = interest.searchsorted(chance.rng.random(WINDOWS) * interest[-1])
     corners = np.stack(np.divmod(centres, wrongness.shape[1]), 1) - WINDOW // 2
     corners = corners.clip(0, np.subtract(wrongness.shape, WINDOW))
@@ -108,17 +108,17 @@ def loss_of(parameters: Parameters, chance: Chance, lessons: Sequence[Lesson]) -
     odds = ODDS * functional.pixel_shuffle(output[..., :4].float().permute(0, 3, 1, 2), 2)[:, 0]
     black, weights = (
         torch.from_numpy(np.stack(windows(plane), dtype=np.float32))
-        for plane in (lesson.black, lesson.weights)
+        for plane in (example.black, example.weights)
     )
     loss = surprise(odds, black, weights / UNIT) + errors.mean((0, 1)).sum() / 2
-    if lesson.original and chance.of(ORIGINAL_SHARE):
-        planes, verdicts = lesson.original
+    if example.original and chance.of(ORIGINAL_SHARE):
+        planes, verdicts = example.original
         outputs = layout_of(parameters, whole_features(planes), LAYOUT_WIDTHS)[1]
         loss = loss + _errors(outputs, verdicts).mean((0, 1)).sum() / 2
     return loss
 
 
-def course(scans: Sequence[Path]) -> Course:
-    return Course(
-        {partial(draw_lesson, scans): 2}, 7, loss_of, rate=0.006, pool=3000, most_to_usual=4
+def task(scans: Sequence[Path]) -> Task:
+    return Task(
+        {partial(draw_example, scans): 2}, 7, loss_of, rate=0.006, pool=3000, most_to_usual=4
     )

@@ -48,7 +48,7 @@ class Parameters(NamedTuple):
     field: float
 
 
-class Roughness(NamedTuple):
+class PriorFit(NamedTuple):
     """An approximate posterior of the parameters. At each rate, beta and the field are normal."""
 
     weights: Numbers
@@ -72,7 +72,7 @@ class Roughness(NamedTuple):
         return _rounded(np.array([self.means[place, 0], min(max(beta, 0), MOST_BETA), field]))
 
 
-def fit_roughness(ink: Bits, known: Bits | None) -> Roughness | None:
+def fit_prior(ink: Bits, known: Bits | None) -> PriorFit | None:
     """None if the prior does not explain the picture. Its middle is tried first, for speed."""
     middle = tuple(
         slice(max(0, side - TRIAL_SIDE) // 2, (side + TRIAL_SIDE) // 2) for side in ink.shape
@@ -116,7 +116,7 @@ def _sums(ink: Bits, known: Bits | None) -> Numbers:
     return by_block[:, by_block[0].any(1)]
 
 
-def _fit(sums: Numbers) -> Roughness | None:
+def _fit(sums: Numbers) -> PriorFit | None:
     if sums.shape[1] < 16:
         return None
     found = _posterior(sums, RATES)
@@ -128,7 +128,7 @@ def _fit(sums: Numbers) -> Roughness | None:
     return found
 
 
-def _posterior(sums: Numbers, rates: Numbers) -> Roughness | None:
+def _posterior(sums: Numbers, rates: Numbers) -> PriorFit | None:
     """Every array here has the rates for its first axis."""
     kept, blocks = 1 - 2 * rates[:, None], sums.shape[1]
     # The unbiased weight of each true pattern, for each pattern that is seen.
@@ -166,4 +166,4 @@ def _posterior(sums: Numbers, rates: Numbers) -> Roughness | None:
         return None
     chances = np.exp((score[best] - score) / 2)
     spreads = np.linalg.cholesky(np.linalg.inv(information))
-    return Roughness(chances / chances.sum(), np.column_stack([rates, values]), spreads)
+    return PriorFit(chances / chances.sum(), np.column_stack([rates, values]), spreads)

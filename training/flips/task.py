@@ -17,7 +17,7 @@ from ..bilevel.batches import (
     DEVICE,
     FLOAT,
     Stock,
-    bilevel_course,
+    bilevel_task,
     compiled,
     in_cells,
     neighbour_spins,
@@ -26,7 +26,7 @@ from ..bilevel.batches import (
 from ..chance import Chance, Plane
 from ..grids import FloatGrids, MaskedGrids
 from ..parameters import Parameters
-from ..train import Course
+from ..train import Task
 
 SHARES = {"document": 0.7, "picture": 0.17, "mask": 0.13}
 
@@ -91,5 +91,5 @@ def _score(parameters: Parameters, targets: Sequence[Tensor], facts: Tensor) -> 
 _compiled_score = compiled(_score)
 
 
-def course(stocks: Sequence[Path]) -> Course:
-    return bilevel_course(partial(_loss, Stock(stocks)))
+def task(stocks: Sequence[Path]) -> Task:
+    return bilevel_task(partial(_loss, Stock(stocks)))
