@@ -23,8 +23,8 @@ DIGESTS = {
     "noisy/mask.png": "f4ff6e9c69e0",
     "noisy/phone.jpg": "b5aa5d5fdcbf",
     "noisy/text-grey.png": "4afd9cc486d8",
-    "noisy/text-specks.png": "5c01537271f5",
-    "noisy/text.png": "03c3d8161d78",
+    "noisy/text-specks.png": "67a9640cccc7",
+    "noisy/text.png": "e7e8c78455ca",
 }
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from .arrays import Bits, Counts, Floats, bands
+from .arrays import Bits, Floats, Places, bands
 
 # The sampler's blocks have this side.
 BLOCK = 16
@@ -15,7 +15,7 @@ class Costs(NamedTuple):
     """Pixels at which it is worse to lose this colour than to keep it wrongly."""
 
     colour: bool
-    places: Counts
+    places: Places
     # How many times worse.
     times: Floats
 

@@ -264,7 +264,7 @@ def _with_specks(
     is_clean, forced = fitted.name in ("clean", "specks"), options.model == "specks"
     scope: Scope = "always" if forced else "documents" if is_mask else "pages"
     found = find_specks(ink, options.strength, scope, control)
-    if not found:
+    if found is None:
         return fitted
     levels = with_levels(fitted.model).levels
     for specks in found:

@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.arrays import Bits, Bytes, Counts, Places, Values
+from ..core.arrays import Bits, Bytes, Places, Values
 
 def number_cells(cells: Bytes) -> tuple[Places, Places, Places]: ...
 def neighbours_of(numbers: Places, rows: Places, columns: Places) -> Places: ...
@@ -14,7 +14,7 @@ def cells_of(
 ) -> Bytes: ...
 def pixels_below(
     page: Bytes, colour: bool, rows: Places, columns: Places, values: Values, limit: int
-) -> tuple[Counts, Places, int]: ...
+) -> tuple[Places, Places, int]: ...
 def put_levels(
     tile: Bytes,
     cells: Bytes,

@@ -1,6 +1,6 @@
 """A two-tone page as cells of 4x4 pixels, and the tables of a sparse grid of them."""
 
-from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint32_t
+from libc.stdint cimport int8_t, int32_t, uint8_t, uint32_t
 from libc.string cimport memchr, memcpy, memset
 
 import numpy as np
@@ -138,9 +138,8 @@ def pixels_below(
     """`values` has a line for each of these cells. Of their pixels of this colour whose value is
     below the limit, give the flat places in the page and in `values`. Also count the cells that
     have such a pixel with a positive value, of any size."""
-    places, indices = np.empty(AREA * len(rows), np.int64), np.empty(AREA * len(rows), np.int32)
-    cdef int64_t[::1] in_page = places
-    cdef int32_t[::1] in_values = indices
+    places, indices = np.empty((2, AREA * len(rows)), np.int32)
+    cdef int32_t[::1] in_page = places, in_values = indices
     cdef Py_ssize_t i, k, y, x, count = 0, positive = 0
     cdef bint is_inked, is_positive
     with nogil:

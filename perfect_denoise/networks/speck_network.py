@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.arrays import Bits, Counts, count_true
+from ..core.arrays import Bits, Places, count_true
 from ..core.control import Control
 from ..imageops.blocks import BLOCK, enlarged
 from ..imageops.windows import Tile, extent_of, moved, widened
@@ -25,13 +25,17 @@ PIXELS_A_THREAD = 16_000_000
 DOCUMENT_CELLS, SURELY_DOCUMENT, SHARE_OF_CONTENT, SHARE_OF_ALL = 40, 2, 0.2, 0.015
 
 
-class Judgement(NamedTuple):
-    """The inked pixels that are not surely content, as flat places in the page. For each, in steps:
-    the log-odds that it is content, and that if so its mark is a small one."""
+class Doubts(NamedTuple):
+    """A tile's inked pixels that are not surely content, as flat places in the page. For each, in
+    steps: the log-odds that it is content, and that if so its mark is a small one."""
 
-    places: Counts
+    places: Places
     content: NDArray[np.int8]
     small: NDArray[np.int8]
+
+
+class Judgement(NamedTuple):
+    doubts: list[Doubts]
     # Whether there is writing or drawing, and not only objects or dirt.
     is_document: bool
 
@@ -42,7 +46,7 @@ def judge(ink: Bits, colour: bool, wanted: Bits, sure: float, control: Control) 
     exists = inked_cells(as_bytes, colour)
     asked = exists & enlarged(wanted, BLOCK // CELL)[: len(exists), : exists.shape[1]]
 
-    def judge_tile(tile: Tile) -> tuple[np.ndarray, ...]:
+    def judge_tile(tile: Tile) -> tuple[Doubts, tuple[int, int, int]]:
         rows, columns = widened(tile, MARGIN, exists.shape)
         here, top, left = exists[rows, columns], rows.start, columns.start
         window = top - 1, left - 1, len(here) + 2, here.shape[1] + 2
@@ -58,18 +62,16 @@ def judge(ink: Bits, colour: bool, wanted: Bits, sure: float, control: Control) 
         )
         line, pixel = np.divmod(within, CELL**2)
         in_document = count_true(output[:, DOCUMENT] > SURELY_DOCUMENT / STEP)
-        counts = np.array([[in_document, content_cells, len(lines)]])
-        return places, output[:, CONTENT][line, pixel], output[:, SMALL][line, pixel], counts
+        doubts = Doubts(places, output[:, CONTENT][line, pixel], output[:, SMALL][line, pixel])
+        return doubts, (in_document, content_cells, len(lines))
 
     whole = slice(0, exists.shape[0]), slice(0, exists.shape[1])
     most = int(min(LEAST_CELLS + CELLS_A_PIXEL * ink.size, MOST_CELLS))
     threads = control.at_most(1 + ink.size // PIXELS_A_THREAD)
-    nothing = np.empty(0, np.int64), *np.empty((2, 0), np.int8), np.zeros((1, 3), np.int64)
-    by_tile = nothing, *threads.map(judge_tile, _tiles(exists, asked, whole, most))
-    places, content, small, counts = map(np.concatenate, zip(*by_tile, strict=True))
-    document, content_cells, cells = counts.sum(0).tolist()
+    by_tile = threads.map(judge_tile, _tiles(exists, asked, whole, most))
+    document, content_cells, cells = np.sum([(0, 0, 0), *(n for _, n in by_tile)], 0).tolist()
     least = max(DOCUMENT_CELLS, SHARE_OF_CONTENT * content_cells, SHARE_OF_ALL * cells)
-    return Judgement(places, content, small, document >= least)
+    return Judgement([doubts for doubts, _ in by_tile], document >= least)
 
 
 def _tiles(exists: Bits, asked: Bits, within: Tile, most_cells: int) -> Iterator[Tile]:

@@ -107,6 +107,18 @@ def test_small_marks_survive_where_dirt_runs_into_them():
     assert dots_kept(truth, denoise(dirty(truth, 0.06)).image) > 0.97
 
 
+def test_leaders_dotted_by_hand_survive_among_dirt():
+    random, (y, x) = np.random.default_rng(0), np.ogrid[:900, :1100]
+    dots = np.zeros_like(TEXT)
+    for line in (430, 480, 530):
+        for at in 300 + np.cumsum(random.uniform(8, 22, 40)):
+            dots |= np.hypot(y - line - random.normal(0, 0.5), (x - at) / 1.3) < random.uniform(
+                1.2, 2.6
+            )
+    truth = (TEXT & ~((y > 400) & (y < 560) & (x > 280))) | dots
+    assert dots_kept(dots, denoise(dirty(truth, 0.01)).image) > 0.97
+
+
 def test_one_dirty_corner_is_cleaned():
     noisy = TEXT.copy()
     noisy[:200, :200] = dirty(TEXT[:200, :200])

@@ -1,9 +1,9 @@
-"""Cuts batches of pages and dirt from a stock, on the device that trains."""
+"""Cuts batches of pages and dirt from a stock."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -15,17 +15,9 @@ from perfect_denoise.networks.bilevel_unet import CELL
 
 from ..canvas import SIDE
 from ..chance import Chance, Plane
-from ..grids import REAL
-from ..train import Task
+from .device import BATCH, DEVICE, compiled, on_device
 from .stock import read_stock
 
-Function = TypeVar("Function", bound=Callable[..., object])
-
-HAS_GPU = torch.cuda.is_available()
-DEVICE, FLOAT = ("cuda", torch.bfloat16) if HAS_GPU else ("cpu", REAL)
-# The pages of a step. A CPU takes them in smaller batches, one to a thread.
-PAGES_A_STEP = 128
-BATCH = PAGES_A_STEP if HAS_GPU else 2
 CROP = 448
 LARGEST_SMALL_MARK = 80
 DIRT = {"drawn_dirt": 0.85, "real_dirt": 0.15}
@@ -79,34 +71,10 @@ class Stock:
 
     def _chosen(self, chance: Chance, shares: Mapping[str, float]) -> Plane:
         kinds = [kind for kind in shares if kind in self._members]
-        counts = chance.rng.multinomial(
-            BATCH, (some := np.array([*map(shares.get, kinds)])) / some.sum()
-        )
-        chosen = [
-            chance.rng.choice(self._members[k], n) for k, n in zip(kinds, counts, strict=True)
-        ]
+        weights = np.array([shares[kind] for kind in kinds])
+        counts = zip(kinds, chance.rng.multinomial(BATCH, weights / weights.sum()), strict=True)
+        chosen = [chance.rng.choice(self._members[kind], count) for kind, count in counts]
         return chance.rng.permutation(np.concatenate(chosen))
-
-
-def bilevel_task(loss: Callable[..., Tensor]) -> Task:
-    return Task(
-        {}, PAGES_A_STEP // BATCH, loss, 0.002, most_to_usual=2.5, most_gain=1.0, device=DEVICE
-    )
-
-
-def on_device(array: Plane) -> Tensor:
-    values = torch.from_numpy(array)
-    return values.pin_memory().to(DEVICE, non_blocking=True) if HAS_GPU else values
-
-
-def compiled(function: Function) -> Function:
-    """On a GPU this about doubles the speed, and on a CPU it is not worth the wait."""
-    return cast(Function, torch.compile(function, dynamic=False)) if HAS_GPU else function
-
-
-def by_page(values: Plane) -> Tensor:
-    """To multiply grids of cells by."""
-    return on_device(values.astype(np.float32))[:, None, None, None]
 
 
 def in_cells(planes: Tensor) -> Tensor:

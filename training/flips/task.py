@@ -12,17 +12,8 @@ from torch.nn import functional
 from perfect_denoise.networks.bilevel_unet import BETA, RATE_SCALE, run_first_pass, run_flips
 from perfect_denoise.networks.weights import ODDS
 
-from ..bilevel.batches import (
-    BATCH,
-    DEVICE,
-    FLOAT,
-    Stock,
-    bilevel_task,
-    compiled,
-    in_cells,
-    neighbour_spins,
-    on_device,
-)
+from ..bilevel.batches import Stock, in_cells, neighbour_spins
+from ..bilevel.device import BATCH, DEVICE, FLOAT, bilevel_task, compiled, on_device
 from ..chance import Chance, Plane
 from ..grids import FloatGrids, MaskedGrids
 from ..parameters import Parameters

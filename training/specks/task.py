@@ -13,19 +13,8 @@ from torch.nn import functional
 from perfect_denoise.networks.bilevel_unet import BETA, INK, run_specks
 from perfect_denoise.networks.weights import ODDS
 
-from ..bilevel.batches import (
-    BATCH,
-    CROP,
-    FLOAT,
-    Pages,
-    Stock,
-    bilevel_task,
-    by_page,
-    compiled,
-    in_cells,
-    neighbour_spins,
-    on_device,
-)
+from ..bilevel.batches import CROP, Pages, Stock, in_cells, neighbour_spins
+from ..bilevel.device import BATCH, FLOAT, bilevel_task, by_page, compiled, on_device
 from ..chance import Chance
 from ..grids import MaskedGrids
 from ..parameters import Parameters

@@ -6,22 +6,22 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Bits, Bytes, Counts, Values, count_true, is_mostly_black
+from ...core.arrays import Bits, Bytes, Places, Values, count_true, is_mostly_black
 from ...core.chances import Costs
 from ...core.control import Control
 from ...imageops.blocks import BLOCK, count_by_block, share_nearby, sum_nearby
 from ...networks.bilevel_unet import BETA
-from ...networks.speck_network import Judgement, judge
+from ...networks.speck_network import Doubts, judge
 from ..levels import BEYOND_DOUBT, OUTPUT_ODDS, levels_or_fixed
 
 # Training has more broken and ragged content than most pages, which raises its log-odds this much.
-LEANING = 0.9
+LEANING = 0.4
 # On real scans black specks outnumber white holes by these log-odds, 19 to 1. That counts where
 # both colours are plentiful, since there the white is seldom writing on a negative.
 RARER_IF_WHITE = 3
 # Losing a pixel of a small mark, such as a dot or an accent, costs this many pixels of dirt left.
 # Losing one of a stroke, or a crumb, costs this many.
-LOST_MARK_COST, LOST_PIXEL_COST = 45, 12
+LOST_MARK_COST, LOST_PIXEL_COST = 36, 9
 # The ink in the 5x5 pixels round a crumb, which nobody reads alone, and round a whole dot.
 CRUMB, DOT = 5, 14
 # The chance that each byte of output stands for. No library's last bit enters.
@@ -37,10 +37,10 @@ Scope = Literal["documents", "pages", "always"]
 
 
 class Specks(NamedTuple):
-    """The pixels of one colour, True for black, that are in doubt: their places and levels."""
+    """A tile's doubtful pixels of one colour, True for black: their places and levels."""
 
     colour: bool
-    places: Counts
+    places: Places
     levels: Bytes
     costs: Costs
     # About how many will go as dirt.
@@ -52,13 +52,15 @@ class Specks(NamedTuple):
         levels.put(self.places, weaker(levels.take(self.places), self.levels))
 
 
-def find_specks(ink: Bits, strength: float, scope: Scope, control: Control) -> list[Specks]:
+def find_specks(ink: Bits, strength: float, scope: Scope, control: Control) -> list[Specks] | None:
     """Specks only add ink, so each colour is judged against the other as its paper. A page with no
-    dirt gives nothing, unless the scope is "always"."""
+    dirt gives None, unless the scope is "always"."""
     black = count_true(ink) / ink.size
-    scarcer, has_both, found = black <= 0.5, min(black, 1 - black) > LEAST_GROUND, []
+    scarcer, has_both = black <= 0.5, min(black, 1 - black) > LEAST_GROUND
+    found: list[Specks] = []
     for colour in (scarcer, not scarcer) if has_both else (scarcer,):
-        shift = round(LEANING + 2 * math.log(strength), 4) - RARER_IF_WHITE * (has_both > colour)
+        shift = round(LEANING + 2 * math.log(strength), 4)
+        shift -= RARER_IF_WHITE if has_both and not colour else 0
         counts = count_by_block(ink, colour)
         is_scarce = share_nearby(counts, ink.shape) < MOST_LOCAL_SHARE
         wanted = (sum_nearby(is_scarce.astype(np.int32), 5) > 0) | (colour == scarcer)
@@ -66,8 +68,8 @@ def find_specks(ink: Bits, strength: float, scope: Scope, control: Control) -> l
         has_large_shapes = 4 * counts[counts == BLOCK**2].sum() > counts.sum()
         is_page = _is_sheet(ink, colour) or (has_large_shapes and colour == scarcer)
         if scope == "always" or judgement.is_document or (scope == "pages" and is_page):
-            found.append(_specks(ink, judgement, colour, shift))
-    return found if scope == "always" or any(specks.rejected for specks in found) else []
+            found += (_specks(ink, doubts, colour, shift) for doubts in judgement.doubts)
+    return found if scope == "always" or any(specks.rejected for specks in found) else None
 
 
 def holds_writing(ink: Bits, control: Control) -> bool:
@@ -82,8 +84,8 @@ def _is_sheet(ink: Bits, colour: bool) -> bool:
     return colour and short >= 800 and 1.25 < long / short < 1.7
 
 
-def _specks(ink: Bits, judgement: Judgement, colour: bool, shift: float) -> Specks:
-    places, content, small, _ = judgement
+def _specks(ink: Bits, doubts: Doubts, colour: bool, shift: float) -> Specks:
+    places, content, small = doubts
     by_output = OUTPUT_ODDS - np.float32(shift)
     odds = by_output.take(content)
     # The coupling moves no pixel's log-odds by more than this.
@@ -97,7 +99,7 @@ def _specks(ink: Bits, judgement: Judgement, colour: bool, shift: float) -> Spec
     return Specks(colour, places, levels, costs, count_true(odds < 0) - kept)
 
 
-def _ink_around(ink: Bits, colour: bool, places: Counts) -> Values:
+def _ink_around(ink: Bits, colour: bool, places: Places) -> Values:
     """In the 5x5 pixels round each place."""
     offsets = np.add.outer(np.arange(-2, 3) * ink.shape[1], np.arange(-2, 3)).ravel()
     total, flat = np.zeros(len(places), np.int16), ink.reshape(-1)
