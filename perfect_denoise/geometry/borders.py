@@ -17,6 +17,8 @@ GAP, LENGTH, SLIM = 0.015, 0.12, 10
 RIM, CORNER_RIM = 0.05, 0.1
 # The least share of a component that lies in such bands, and of their outline that is straight.
 IN_BANDS, STRAIGHT = 0.8, 0.6
+# Inside a broad band, this share of the blocks is solid black. Any less, and it is a halftone.
+LEAST_SOLID = 0.6
 # Letters are of about these sizes. A border that takes over this share of the image needs so many
 # of them beside it, or it could be the ground of a mask.
 SMALLEST_LETTER, LARGEST_LETTER, WIDE, FEWEST_LETTERS = 0.006, 0.15, 0.1, 8
@@ -100,6 +102,9 @@ def _bands_of(counts: Counts, letters: Bits, side: int, rim: float) -> Bits | No
         if np.count_nonzero(beyond & np.rot90(letters, turns)) < LETTERS_BEYOND * band.any(1).sum():
             np.rot90(bands, turns)[:] |= band
     if counts[bands].sum() < IN_BANDS * counts.sum():
+        return None
+    inner = bands & ~grown(~bands, 3)
+    if 4 * inner.sum() > bands.sum() and np.mean(counts[inner] == side**2) < LEAST_SOLID:
         return None
     outline = bands & grown(~bands, 1)
     thick = grown(outline, 2)

@@ -4,6 +4,7 @@ import drawings
 import numpy as np
 import pytest
 from helpers import wrong
+from PIL import Image
 
 from perfect_denoise import denoise
 
@@ -60,6 +61,14 @@ def test_a_border_keeps_its_writing():
 
 def test_white_on_black_stays():
     assert wrong(denoise(~PAGE).image, ~PAGE) == 0
+
+
+@pytest.mark.parametrize("darkest", [0, 90])
+@pytest.mark.parametrize("turns", [0, 1])
+def test_a_halftone_that_darkens_toward_the_edge_stays(darkest, turns):
+    tones = np.rot90(np.tile(np.linspace(darkest, 250, 1200).astype(np.uint8), (900, 1)), turns)
+    picture = ~np.asarray(Image.fromarray(tones).convert("1"))
+    assert wrong(denoise(picture).image, picture) < 0.002 * picture.sum()
 
 
 def test_a_mask_keeps_the_objects_at_its_edge():
