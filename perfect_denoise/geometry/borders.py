@@ -24,8 +24,10 @@ LEAST_SOLID = 0.6
 SMALLEST_LETTER, LARGEST_LETTER, WIDE, FEWEST_LETTERS = 0.006, 0.15, 0.1, 8
 # Letters beyond a band, for each block of its length, that make it a rule.
 LETTERS_BEYOND = 0.03
-# The most of a sheet that is black.
-DARKEST = 0.4
+# The most of a sheet that is black, and of an image that is border and not a negative's ground.
+DARKEST, MOST_COVER = 0.4, 0.85
+# Joined handwriting is up to this long, and has other letters this near.
+LONGEST_WORD, WORD_SPACE = 0.4, 0.04
 # A component stays whole if its white writing needs this share of it.
 MOSTLY_WRITTEN = 0.25
 # The diameters of punch holes, how far in they lie, and how many diameters apart.
@@ -71,12 +73,14 @@ def _borders(marks: Components) -> tuple[Bits, Sheet] | None:
         if has_letters or marks.area[number] < WIDE * marks.ink.size:
             own = marks.count_by_block(number, side)
             is_bent = min(marks.height[number], marks.width[number]) > LENGTH * short
+            if _is_word(marks, number, is_letter):
+                continue
             # A line with writing beyond it is a rule, unless it turns a corner.
             found = _bands_of(own, letters & (not is_bent), side, CORNER_RIM if is_bent else RIM)
             if found is not None:
                 is_border[number] = True
                 bands |= found
-    if not is_border.any():
+    if not is_border.any() or bands.mean() > MOST_COVER:
         return None
     border = marks.only(is_border)
     # What is left would be a picture, or white on black.
@@ -87,6 +91,22 @@ def _borders(marks: Components) -> tuple[Bits, Sheet] | None:
         return None
     border &= enlarged(bands & ~written, side)[:height, :width]
     return border, Sheet(bands, side)
+
+
+def _is_word(marks: Components, number: int, is_letter: Bits) -> bool:
+    (rows, columns), short = marks.box(number), min(marks.ink.shape)
+    if max(marks.height[number], marks.width[number]) > LONGEST_WORD * short:
+        return False
+    apart = np.max(
+        [
+            rows.start - marks.bottom,
+            marks.top - rows.stop,
+            columns.start - marks.right,
+            marks.left - columns.stop,
+        ],
+        0,
+    )
+    return int(np.count_nonzero(is_letter & (apart < WORD_SPACE * short))) > 2
 
 
 def _bands_of(counts: Counts, letters: Bits, side: int, rim: float) -> Bits | None:

@@ -119,6 +119,15 @@ def test_leaders_dotted_by_hand_survive_among_dirt():
     assert dots_kept(dots, denoise(dirty(truth, 0.01)).image) > 0.97
 
 
+def test_a_blot_is_kept_at_lower_odds_than_a_crumb():
+    result = denoise(dirty(TEXT, 0.05))
+    is_dirt = result.observed & (result.probability < 0.2)
+    crowd = ndimage.uniform_filter(is_dirt.astype(float), 7) * 49
+    unlikely = is_dirt & (abs(result.probability - 0.03) < 0.01)
+    assert result.image[unlikely & (crowd > 35)].mean() > 0.9
+    assert result.image[unlikely & (crowd < 5)].mean() < 0.5
+
+
 def test_one_dirty_corner_is_cleaned():
     noisy = TEXT.copy()
     noisy[:200, :200] = dirty(TEXT[:200, :200])

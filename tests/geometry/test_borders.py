@@ -71,6 +71,20 @@ def test_a_halftone_that_darkens_toward_the_edge_stays(darkest, turns):
     assert wrong(denoise(picture).image, picture) < 0.002 * picture.sum()
 
 
+def test_a_white_drawing_on_black_stays():
+    lines = (Y % 40 < 3) & (X < 700) & (abs(Y - 600) < 200)
+    centres = [(620, x) for x in range(100, 700, 50)]
+    lines |= discs(*centres, radius=12) & ~discs(*centres, radius=5)
+    assert wrong(denoise(~lines).image, ~lines) == 0
+
+
+def test_joined_writing_at_the_edge_stays():
+    page = PAGE[: np.flatnonzero(PAGE.any(1))[-1] + 3].copy()
+    row = np.flatnonzero(page[-40:].sum(1) == page[-40:].sum(1).max())[0] - 40
+    page[row : row + 2, 200:480] = True
+    assert denoise(page).image[page].all()
+
+
 def test_a_mask_keeps_the_objects_at_its_edge():
     mask = np.where(ADDED["one side"] | discs((400, 400), radius=90), 0, 1).astype(np.uint8)
     assert np.array_equal(denoise(mask).mask, mask)

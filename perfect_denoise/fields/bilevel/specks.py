@@ -19,11 +19,12 @@ LEANING = 0.4
 # On real scans black specks outnumber white holes by these log-odds, 19 to 1. That counts where
 # both colours are plentiful, since there the white is seldom writing on a negative.
 RARER_IF_WHITE = 3
-# Losing a pixel of a small mark, such as a dot or an accent, costs this many pixels of dirt left.
-# Losing one of a stroke, or a crumb, costs this many.
-LOST_MARK_COST, LOST_PIXEL_COST = 36, 9
-# The ink in the 5x5 pixels round a crumb, which nobody reads alone, and round a whole dot.
-CRUMB, DOT = 5, 14
+# How many pixels of dirt are worth leaving to save one of a crumb or a stroke's edge; of a dot or
+# an accent; and of a blot, which may be a whole clogged letter.
+PIXEL_COST, DOT_COST, BLOT_COST = 9, 36, 100
+# The cost rises to a dot's between these counts of ink in the 5x5 pixels round a place, and to a
+# blot's between these counts of probable dirt in the 7x7.
+DOT_SIZES, BLOT_SIZES = (5, 14), (18, 35)
 # The chance that each byte of output stands for. No library's last bit enters.
 CHANCES = (1 / (1 + np.exp(-OUTPUT_ODDS.astype(float)))).round(4)
 
@@ -88,21 +89,27 @@ def _specks(ink: Bits, doubts: Doubts, colour: bool, shift: float) -> Specks:
     places, content, small = doubts
     by_output = OUTPUT_ODDS - np.float32(shift)
     odds = by_output.take(content)
-    # The coupling moves no pixel's log-odds by more than this.
-    close = np.flatnonzero((odds + math.log(LOST_MARK_COST) > -4 * BETA) & (odds < 4 * BETA))
-    crowd = _ink_around(ink, colour, places[close])
-    is_mark = CHANCES.take(small[close]) * ((crowd - CRUMB) / (DOT - CRUMB)).clip(0, 1)
-    times = LOST_PIXEL_COST + (LOST_MARK_COST - LOST_PIXEL_COST) * is_mark
+    is_dirt = np.zeros(ink.shape, np.bool_)
+    is_dirt.put(places[odds < 0], True)
+    # The coupling moves no pixel's log-odds by more than 4 beta.
+    close = np.flatnonzero((odds + math.log(BLOT_COST) > -4 * BETA) & (odds < 4 * BETA))
+    at, close_odds = places[close], odds[close]
+
+    is_dot = CHANCES.take(small[close]) * _fullness(ink, colour, at, 2, DOT_SIZES)
+    times = PIXEL_COST + (DOT_COST - PIXEL_COST) * is_dot
+    times += (BLOT_COST - times) * _fullness(is_dirt, True, at, 3, BLOT_SIZES)
+    kept = count_true((close_odds < 0) & (times * np.exp(close_odds).round(3) > 1))
     levels = levels_or_fixed(by_output if colour else -by_output).take(content)
-    kept = count_true((odds[close] < 0) & (times * np.exp(odds[close]).round(3) > 1))
-    costs = Costs(colour, places[close], times.astype(np.float32))
+    costs = Costs(colour, at, times.astype(np.float32))
     return Specks(colour, places, levels, costs, count_true(odds < 0) - kept)
 
 
-def _ink_around(ink: Bits, colour: bool, places: Places) -> Values:
-    """In the 5x5 pixels round each place."""
-    offsets = np.add.outer(np.arange(-2, 3) * ink.shape[1], np.arange(-2, 3)).ravel()
-    total, flat = np.zeros(len(places), np.int16), ink.reshape(-1)
-    for offset in offsets.tolist():
-        total += flat.take(places + offset, mode="clip") == colour
-    return total
+def _fullness(
+    plane: Bits, colour: bool, places: Places, reach: int, sizes: tuple[int, int]
+) -> Values:
+    """From 0 to 1, as the count of this colour round each place goes from one size to the other."""
+    steps, flat, at = np.arange(-reach, reach + 1), plane.reshape(-1), places.astype(np.intp)
+    total = np.zeros(len(places), np.int8)
+    for offset in np.add.outer(steps * plane.shape[1], steps).ravel().tolist():
+        total += flat.take(at + offset, mode="clip") == colour
+    return ((total - sizes[0]) / (sizes[1] - sizes[0])).clip(0, 1)
