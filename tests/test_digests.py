@@ -17,7 +17,7 @@ DIGESTS = {
     "clean/line-art.png": "535f465ca6b1",
     "clean/mask.png": "0bfb69f103a2",
     "clean/text.png": "73c8dbcbc155",
-    "noisy/halftone.png": "a3797b692fac",
+    "noisy/halftone.png": "6f8fc2ba6da8",
     "noisy/line-art.png": "1602c099f0a3",
     "noisy/mask-gaussian.png": "516d746333e6",
     "noisy/mask.png": "f4ff6e9c69e0",

@@ -13,6 +13,8 @@ from ..imageops.windows import Tile
 # Ink is joined into marks across cells of about this side. A mark counts if it is as long as a
 # figure of 5 points, and has the ink of a square of the third side.
 CELL, LEAST_LENGTH, LEAST_INK = 0.002, 0.006, 0.0025
+# The cells are made this many rows at a time, which spares a copy of the page.
+STRIP_CELLS = 128
 # A faint mark that does not look like writing counts only if it is this long, or has this much ink.
 LONG, MUCH_INK = 0.08, 0.015
 # Within this of the edge, slivers are its shadow and solid shapes are holes. Within the second,
@@ -35,8 +37,9 @@ def is_blank(image: Bits, is_firm: Bits | None, doubts: Sequence[Doubt]) -> bool
         return False
     side = 1 << int(CELL * short).bit_length()
     side //= 1 + (side > 1)
-    padded = np.pad(ink, [(0, -height % side), (0, -width % side)]) if side > 1 else ink
-    marks = Components(by_cell(padded, side, np.bitwise_or))
+    strips = (ink[top : top + STRIP_CELLS * side] for top in range(0, height, STRIP_CELLS * side))
+    padded = (np.pad(strip, [(0, -len(strip) % side), (0, -width % side)]) for strip in strips)
+    marks = Components(np.concatenate([by_cell(strip, side, np.bitwise_or) for strip in padded]))
     length, breadth = (
         side * f(marks.height, marks.width) / short for f in (np.maximum, np.minimum)
     )

@@ -43,6 +43,10 @@ def test_the_learned_field_beats_the_fitted_plain_model(cleaned):
     assert wrong(cleaned.image, TEXT) < 0.8 * wrong(plain.image, TEXT) < 0.2 * wrong(NOISY, TEXT)
 
 
+def square_code():
+    return np.pad((np.random.default_rng(0).random((33, 33)) < 0.5).repeat(4, 0).repeat(4, 1), 10)
+
+
 def dithered():
     ramp = np.tile(np.linspace(0, 255, 400).astype(np.uint8), (300, 1))
     return ~np.asarray(Image.fromarray(ramp).convert("1"))
@@ -81,8 +85,8 @@ def test_unequal_rates_are_fitted(rates):
     assert wrong(result.image, TEXT) < 0.4 * wrong(noisy, TEXT)
 
 
-@pytest.mark.parametrize(("truth", "is_learned"), [(TEXT, False), (dithered(), True)])
-def test_only_a_fine_screen_is_learned_from_the_page(truth, is_learned):
+@pytest.mark.parametrize(("truth", "is_learned"), [(TEXT, False), (dithered(), True), (square_code(), True)])
+def test_only_a_dense_pattern_is_learned_from_the_page(truth, is_learned):
     """Learning is all that a seed can change in the field."""
     noisy = flip(truth, 0.05)
     first, second = (fit(noisy, flip_rate=0.05, seed=seed).field for seed in (0, 1))

@@ -9,7 +9,7 @@ from ...core.arrays import Bits, Bytes, Floats, count_true, is_mostly_black
 from ...core.control import Control
 from ...core.model import Model
 from ...imageops.windows import Tile, places_of, tiles, without_margin
-from ...networks.bilevel_unet import BETA
+from ...networks.bilevel_unet import BETA, CELL
 from ...networks.blind_spot import MARGIN, MOST_EXAMPLES, BlindSpotNetwork, crowd_of
 from ...networks.flip_network import Levels, read_flips
 from ..levels import EVEN, LOG_ODDS, OUTPUT_ODDS, TOP_LEVEL, levels_for, levels_or_fixed, model_for
@@ -17,9 +17,11 @@ from .flip_rates import FlipRates
 
 # A cell with these log-odds of being one colour is taken as that, unless the rates rule it out.
 FLAT_ODDS, FLAT_CONTEXT = 4, 25
-# A screen or dither has more than this many changes of colour in each cell that is not flat. The
-# shipped network predicts those badly, so there the page is learned too, and has this weight.
-FINEST_TEXTURE, LEARNED_WEIGHT = 8.5, 0.65
+# The shipped network predicts dense patterns badly: dithers, with more than this many changes of
+# colour in each cell that is not flat, and screens or square codes, where this share is not flat.
+FINEST_TEXTURE, BUSIEST_SHARE = 8.5, 0.55
+# Those are learned from the page too, given this many cells to learn from, and with this weight.
+FEWEST_CELLS, LEARNED_WEIGHT = 500, 0.65
 # In that mean, the shipped network's log-odds count up to this much.
 MOST_ODDS = 6
 ROWS_APART = 7
@@ -37,7 +39,8 @@ def flips_model(
         *(levels_or_fixed(sign * (odds + own[:, None])) for odds in (flat, OUTPUT_ODDS))
     )
     levels, cells = read_flips(ink, colour, rates, FLAT_ODDS, tables, control)
-    if _colour_changes(levels) > FINEST_TEXTURE * cells > 0:
+    is_busy = cells * CELL**2 > BUSIEST_SHARE * ink.size
+    if cells >= FEWEST_CELLS and (is_busy or _colour_changes(levels) > FINEST_TEXTURE * cells):
         network = BlindSpotNetwork(rates, not colour, seed, control)
         if network.train(ink, known, MOST_EXAMPLES):
             control.map(partial(_add_learned, network, ink, own, levels), tiles(ink.shape))
