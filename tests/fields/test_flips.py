@@ -85,7 +85,9 @@ def test_unequal_rates_are_fitted(rates):
     assert wrong(result.image, TEXT) < 0.4 * wrong(noisy, TEXT)
 
 
-@pytest.mark.parametrize(("truth", "is_learned"), [(TEXT, False), (dithered(), True), (square_code(), True)])
+@pytest.mark.parametrize(
+    ("truth", "is_learned"), [(TEXT, False), (dithered(), True), (square_code(), True)]
+)
 def test_only_a_dense_pattern_is_learned_from_the_page(truth, is_learned):
     """Learning is all that a seed can change in the field."""
     noisy = flip(truth, 0.05)
