@@ -33,7 +33,7 @@ def stocks(tmp_path_factory):
 
 
 def fresh(name, stock, steps, threads):
-    task = TASKS[name]([stock])._replace(examples_a_step=2, rate=0.015)
+    task = TASKS[name]([stock])._replace(examples_a_step=2, rate=0.06)
     train(task, network := Parameters(), 1, steps, threads, lambda: None)
     return network
 
@@ -53,7 +53,7 @@ def test_every_panel_draws_something(panel, size):
 
 @pytest.mark.parametrize("name", TASKS)
 def test_training_lowers_the_loss_on_other_pages_and_can_go_on(tmp_path, stocks, name):
-    task, trained = TASKS[name](stocks[1:]), fresh(name, stocks[0], 40, 2)
+    task, trained = TASKS[name](stocks[1:]), fresh(name, stocks[0], 60, 2)
     trained.export(path := tmp_path / "tiny.npz")
     assert load_weights(path).layers.keys() == shipped(name).layers.keys()
     (restored := Parameters()).restore(path)
@@ -64,8 +64,8 @@ def test_training_lowers_the_loss_on_other_pages_and_can_go_on(tmp_path, stocks,
     )
     assert ours < after < 0.95 * before
     assert reread == pytest.approx(after, rel=0.02)
-    train(task._replace(examples_a_step=1), restored, 1, 41, 1, lambda: None)
-    assert restored.steps == 41
+    train(task._replace(examples_a_step=1), restored, 1, 61, 1, lambda: None)
+    assert restored.steps == 61
 
 
 def test_a_seed_gives_the_same_weights_on_any_number_of_threads(stocks):
