@@ -19,8 +19,8 @@ BETA = 0.25
 
 # The speck network's input for an inked pixel. At this size its layers fill their bytes' range.
 INK = 3
-# Its outputs are log-odds. For each pixel of a cell: that it is content, and that if so
-# its mark is a small one. For the cell: that it is part of a document.
+# Its outputs are log-odds. For each pixel of a cell: that it is content, and that if so its mark
+# is a small one. For the cell: that it is part of a document.
 CONTENT, SMALL, DOCUMENT = slice(0, 16), slice(16, 32), 32
 # The first pass for flips gives the log-odds that the clean cell has any ink, and any paper.
 HAS_INK, HAS_PAPER = range(2)

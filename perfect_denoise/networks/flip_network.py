@@ -17,7 +17,7 @@ from .weights import ONE, STEP, shipped
 # In cells.
 MARGIN, TILE_CELLS = 8, 280**2
 PIXELS_A_THREAD = 4_000_000
-# The network was trained on rates between these.
+# Training had no rates outside these.
 LEAST_RATE, HIGHEST_RATE = 1e-5, 0.4
 
 

@@ -7,7 +7,6 @@
 /* Colour 0 is planes 0 and 3; colour 1 is planes 1 and 2. */
 INLINE void KERNEL(draw_coarse)(const Link *link, int colour, Moment now, Coarse coarse[2]) {
     static const uint64_t rows[8] = {0, 1, 2, 3, 4, 5, 6, 7};
-#pragma GCC unroll 2
     for (int row = 0; row < 8; row += WORD_LANES) {
         Words lanes = *(const Words *)(rows + row);
         Words place[2] = {lanes + first_place(link, colour), lanes + first_place(link, 3 - colour)};
