@@ -71,10 +71,10 @@ def _borders(marks: Components) -> tuple[Bits, Sheet] | None:
     letters[marks.row[is_letter] // side, marks.column[is_letter] // side] = True
     for number in np.flatnonzero(is_long & _may_be_border(marks)).tolist():
         if has_letters or marks.area[number] < WIDE * marks.ink.size:
-            own = marks.count_by_block(number, side)
-            is_bent = min(marks.height[number], marks.width[number]) > LENGTH * short
             if _is_word(marks, number, is_letter):
                 continue
+            own = marks.count_by_block(number, side)
+            is_bent = min(marks.height[number], marks.width[number]) > LENGTH * short
             # A line with writing beyond it is a rule, unless it turns a corner.
             found = _bands_of(own, letters & (not is_bent), side, CORNER_RIM if is_bent else RIM)
             if found is not None:

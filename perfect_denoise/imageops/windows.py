@@ -100,7 +100,7 @@ def moved(tile: Tile, down: int, across: int) -> Tile:
 def with_margin(image: Image, tile: Tile | None, margin: int, *, mirror: bool = False) -> Image:
     """A copy of a tile, or of everything, and its surroundings. Beyond the image they are 0."""
     tile = tile or (slice(0, image.shape[0]), slice(0, image.shape[1]))
-    taken = tuple(slice(max(0, part.start - margin), part.stop + margin) for part in tile)
+    taken = widened(tile, margin, image.shape)
     lacking = [
         (max(0, margin - part.start), max(0, part.stop + margin - side))
         for part, side in zip(tile, image.shape, strict=True)

@@ -1,8 +1,8 @@
 """Fixed-point arithmetic on grids where only some places exist, so that the others cost nothing
 (Graham and van der Maaten, 2017, "Submanifold Sparse Convolutional Networks")."""
 
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,16 +34,11 @@ class Scale:
         return children_of(self.numbers, self.coarser.rows, self.coarser.columns, len(self.rows))
 
 
-@dataclass(frozen=True)
-class Cells:
+class Cells(NamedTuple):
     """A line of channels for each place of a scale."""
 
     scale: Scale
     values: Values
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return self.values.shape
 
 
 class SparseGrids:
@@ -84,4 +79,4 @@ class SparseGrids:
         # A child that is not there takes any line, which is then left out.
         below = onto.values.take(children, 0, mode="clip").reshape(len(children), -1)
         total = self.layer(name, below.shape[1], values, onto=Cells(values.scale, below))
-        return Cells(onto.scale, total.values.reshape(-1, onto.shape[1]).take(slots, 0))
+        return Cells(onto.scale, total.values.reshape(-1, onto.values.shape[1]).take(slots, 0))

@@ -12,7 +12,7 @@ from ..core.control import Control
 from ..core.result import Removal
 from ..fields.grey.doubts import Doubt
 from ..imageops.components import Components
-from ..imageops.windows import Tile, scaled, tiles
+from ..imageops.windows import Tile, scaled, tiles, widened
 from ._decision import doubtful_losses
 
 # A pixel with less chance than this is no part of a mark.
@@ -36,7 +36,7 @@ def weigh_marks(before: Bits, image: Bits, chances: Chances, control: Control) -
     def of_tile(blocks: Tile) -> list[Losses]:
         if not chances.is_open[blocks].any():
             return []
-        rows, columns = (slice(max(0, part.start - 1), part.stop + 1) for part in blocks)
+        rows, columns = widened(blocks, 1, chances.is_open.shape)
         tile = scaled((rows, columns), BLOCK)
         is_open, old, new = (
             p.view(np.uint8) for p in (chances.is_open[rows, columns], before[tile], image[tile])

@@ -38,9 +38,8 @@ Scope = Literal["documents", "pages", "always"]
 
 
 class Specks(NamedTuple):
-    """A tile's doubtful pixels of one colour, True for black: their places and levels."""
+    """A tile's doubtful pixels of the colour that `costs` names: their places and levels."""
 
-    colour: bool
     places: Places
     levels: Bytes
     costs: Costs
@@ -49,7 +48,7 @@ class Specks(NamedTuple):
 
     def weaken(self, levels: Bytes) -> None:
         """Give each place the weaker of two beliefs in its colour."""
-        weaker = np.minimum if self.colour else np.maximum
+        weaker = np.minimum if self.costs.colour else np.maximum
         levels.put(self.places, weaker(levels.take(self.places), self.levels))
 
 
@@ -101,7 +100,7 @@ def _specks(ink: Bits, doubts: Doubts, colour: bool, shift: float) -> Specks:
     kept = count_true((close_odds < 0) & (times * np.exp(close_odds).round(3) > 1))
     levels = levels_or_fixed(by_output if colour else -by_output).take(content)
     costs = Costs(colour, at, times.astype(np.float32))
-    return Specks(colour, places, levels, costs, count_true(odds < 0) - kept)
+    return Specks(places, levels, costs, count_true(odds < 0) - kept)
 
 
 def _fullness(

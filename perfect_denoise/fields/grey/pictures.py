@@ -9,7 +9,7 @@ from ...core.arrays import Bits, Bytes
 from ...imageops.blocks import grown, regridded
 from ...imageops.components import Components
 from ...imageops.halftone import halftone
-from ...imageops.windows import Tile
+from ...imageops.windows import Tile, widened
 from ...networks.grey_network import Layout
 
 # A picture reaches as far as the first log-odds, if it has the second in enough squares, and in
@@ -61,6 +61,6 @@ class PictureMap:
 
 
 def _paper_round(box: Tile, tones: Bytes, is_paper: Bits) -> int:
-    near = tuple(slice(max(0, part.start - SURROUND), part.stop + SURROUND) for part in box)
+    near = widened(box, SURROUND, tones.shape)
     paper = tones[near][is_paper[near]]
     return int(np.quantile(paper, 0.6, method="lower")) if len(paper) > LEAST_CORE else 255
