@@ -166,19 +166,17 @@ def _decided(prepared: Prepared, wants_probability: bool) -> Result:
         even_out_weak_changes(chances.whole(), observed)
     image, errors = likelier_colours(chances, observed, void, control, not wants_probability)
     errors += sum(keep_costly(image, chances, costs) for costs in risks.costs)
-    before = observed if risks.judged is None and risks.is_firm is None else risks.judged
+    before = observed if risks.judged is None and not risks.is_grey else risks.judged
     if before is not None:
         losses = weigh_marks(before, image, chances, control)
     probability = chances.whole if wants_probability else _not_kept
     del chances
     doubtful, likeliest = summed(losses, risks.doubts)
-    # The smallest object of a mask is something, and so is a picture.
-    has_content = image.any() > image.all() if labels else driver.statistics.halftoned
     driver.note(
         changed=count_true(image != observed),
         expected_errors=round(errors, 1),
         doubtful=doubtful,
-        blank=not has_content and is_blank(image, risks.is_firm, risks.doubts),
+        blank=not driver.statistics.halftoned and is_blank(image, risks.doubts),
     )
     scale = driver.statistics.scale or 1
     dpi = dpi and (scale * dpi[0], scale * dpi[1])

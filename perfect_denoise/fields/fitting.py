@@ -13,16 +13,15 @@ from ..core.chances import Costs
 from ..core.control import Control
 from ..core.model import Model
 from ..core.options import Options
-from ..geometry.borders import borders_and_holes
+from ..geometry.borders import find_borders
 from ..geometry.sheet import Sheet
-from ..geometry.streaks import streaks
 from ..imageops.blocks import to_pixels
 from ..networks.bilevel_unet import BETA as SPECK_BETA
 from ..networks.weights import shipped
 from ..sampling.mixture import Variation
 from .bilevel.flip_rates import LEAST_RATE, FlipRates
 from .bilevel.flips import flips_model
-from .bilevel.specks import Scope, find_specks, holds_writing
+from .bilevel.specks import find_specks, holds_writing
 from .diagnosis import Diagnosis
 from .grey.doubts import Doubt
 from .grey.field import BETA as GREY_BETA
@@ -52,8 +51,7 @@ class Risks(NamedTuple):
     judged: Bits | None = None
     # A threshold finds thousands of marks in a grey page's grain, so its doubts count instead.
     doubts: Sequence[Doubt] = ()
-    # Only of such a page, by square: whether any ink there is dark, or looks like writing.
-    is_firm: Bits | None = None
+    is_grey: bool = False
     costs: Sequence[Costs] = ()
 
 
@@ -108,13 +106,13 @@ def fit_grey(
         halftoned=0.0 if area is None else round(count_true(area) / area.size, 6),
         weights=(shipped("grey").name, shipped("sheet").name),
         scale=field.scale,
-        risks=Risks(doubts=field.doubts, is_firm=field.is_firm),
+        risks=Risks(doubts=field.doubts, is_grey=True),
     )
     if options.model == "specks" or (options.model == "auto" and field.is_specked):
         fewer = control.at_most(1 + field.levels.size // GREY_PIXELS_A_THREAD)
         ink = field.levels > EVEN
         fitted = replace(fitted, risks=fitted.risks._replace(judged=ink))
-        fitted = _with_specks(fitted, ink, page.is_mask, options, fewer)
+        fitted = _with_specks(fitted, ink, options, fewer)
     if area is not None:
         protect = area if protect is None else protect | area
     return _finished(fitted, with_filled_gaps(fitted.model, missing), protect, options, control)
@@ -201,27 +199,24 @@ def _learned(
         ink = first.model.levels > EVEN
     if options.states_noise or options.model == "flips" or first.vary_draws:
         return first
-    return _with_specks(first, ink, page.is_mask, options, control)
+    return _with_specks(first, ink, options, control)
 
 
 def _unflipped(
     page: Observation, diagnosis: Diagnosis, options: Options, control: Control
 ) -> PageModel:
     """The page fixed as it is, less what a scanner adds round it."""
-    ink, added, sheet = page.guessed_ink, 0, None
-    if options.model == "auto" and not options.states_noise:
-        edges, sheet = control.call(partial(borders_and_holes, ink))
-        for found in (edges, streaks(ink)):
-            if found is not None:
-                ink, added = ink > found, added + count_true(found)
-        # The edge of a mask is meant, unless it is a page of writing.
-        if added and page.is_mask and not holds_writing(ink, control):
-            ink, added, sheet = page.guessed_ink, 0, None
-    model = plain_model(ink, CLEAN_BETA, (-math.inf, math.inf))
-    if not added:
+    ink, is_open = page.guessed_ink, options.model == "auto" and not options.states_noise
+    borders = control.call(partial(find_borders, ink)) if is_open else None
+    # With no writing it is a mask, whose edge is meant.
+    if borders is None or not holds_writing(inner := ink > borders.ink, control):
+        model = plain_model(ink, CLEAN_BETA, (-math.inf, math.inf))
         return PageModel("clean", model, page.ink, rates=diagnosis.rates)
-    cover = round(added / ink.size, 6)
-    return PageModel("specks", model, page.ink, border_cover=cover, risks=Risks(ink), sheet=sheet)
+    model = plain_model(inner, CLEAN_BETA, (-math.inf, math.inf))
+    cover = round(count_true(borders.ink) / ink.size, 6)
+    return PageModel(
+        "specks", model, page.ink, border_cover=cover, risks=Risks(inner), sheet=borders.sheet
+    )
 
 
 def _flips(
@@ -257,13 +252,10 @@ def _gaussian(
     return PageModel("grey", model_for(GAUSSIAN_BETA, levels), page.ink, grey_noise=noise)
 
 
-def _with_specks(
-    fitted: PageModel, ink: Bits, is_mask: bool, options: Options, control: Control
-) -> PageModel:
+def _with_specks(fitted: PageModel, ink: Bits, options: Options, control: Control) -> PageModel:
     """Doubt the specks in what the fit so far takes for ink. If there are none, it stands."""
     is_clean, forced = fitted.name in ("clean", "specks"), options.model == "specks"
-    scope: Scope = "always" if forced else "documents" if is_mask else "pages"
-    found = find_specks(ink, options.strength, scope, control)
+    found = find_specks(ink, options.strength, forced, control)
     if found is None:
         return fitted
     levels = with_levels(fitted.model).levels

@@ -1,200 +1,112 @@
-"""Finds what a scanner adds round a 1-bit page: black borders, the shadow of the sheet's edge, and
-punch holes. Sizes are shares of the page's shorter side."""
+"""Finds the black bands that a scanner adds along the edges of a two-tone page.
+
+A border lies on the image's edge, and ends at a straight line with paper beyond it. Nothing past
+that line belongs to it, so a picture or a word that touches a border stays.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Bits, Counts
-from ..imageops.blocks import enlarged, grown
+from ..core.arrays import Bits, Counts, Values, bands, count_true
 from ..imageops.components import Components
 from .sheet import Sheet
 
 # A smaller image is a piece of a page, or a picture.
 LEAST_SIDE = 600
-# A border comes this near the edge, and is this long. A slim one is so many times its breadth.
-GAP, LENGTH, SLIM = 0.015, 0.12, 10
-# A thin one lies within the first share of the page, where no margin line does, or if it turns a
-# corner within the second.
-RIM, CORNER_RIM = 0.05, 0.1
-# The least share of a component that lies in such bands, and of their outline that is straight.
-IN_BANDS, STRAIGHT = 0.8, 0.6
-# Inside a broad band, this share of the blocks is solid black. Any less, and it is a halftone.
-LEAST_SOLID = 0.6
-# Letters are of about these sizes. A border that takes over this share of the image needs so many
-# of them beside it, or it could be the ground of a mask.
-SMALLEST_LETTER, LARGEST_LETTER, WIDE, FEWEST_LETTERS = 0.006, 0.15, 0.1, 8
-# Letters beyond a band, for each block of its length, that make it a rule.
-LETTERS_BEYOND = 0.03
-# The most of a sheet that is black, and of an image that is border and not a negative's ground.
-DARKEST, MOST_COVER = 0.4, 0.85
-# Joined handwriting is up to this long, and has other letters this near.
-LONGEST_WORD, WORD_SPACE = 0.4, 0.04
-# A component stays whole if its white writing needs this share of it.
-MOSTLY_WRITTEN = 0.25
-# The diameters of punch holes, how far in they lie, and how many diameters apart.
-HOLE_SIZES, HOLE_RIM, HOLE_SPACING = (0.018, 0.045), 0.13, (7, 22)
+# As shares of the shorter side: the white line that some scanners leave outside a border; how
+# ragged its inner edge may be; the strip beyond it that must be paper; and the least white mark.
+GAP, RAGGED, BEYOND, LEAST_MARK = 0.002, 0.004, 0.015, 0.005
+# The share of an edge along which the depth must follow the line, and the line's steepest slope.
+MOST_OF_EDGE, STEEPEST = 0.6, 0.1
+# The least share of black within a border, and the most in the strip beyond it.
+SOLID, DARKEST_PAPER = 0.97, 0.2
+# The line is fitted to about this many rows.
+SAMPLES = 64
+# The side, in pixels, of the blocks in which the sheet is outlined.
+SHEET_BLOCK = 4
 
 
-def borders_and_holes(ink: Bits) -> tuple[Bits | None, Sheet | None]:
-    """Their pixels, and the sheet that the borders leave."""
+class Borders(NamedTuple):
+    ink: Bits
+    sheet: Sheet
+
+
+def find_borders(ink: Bits) -> Borders | None:
+    """A band that holds white marks stays whole, even where it meets another."""
     if min(ink.shape) < LEAST_SIDE:
-        return None, None
-    marks = Components(ink)
-    is_hole, (found, sheet) = _holes(marks), _borders(marks) or (None, None)
-    if is_hole.any():
-        found = marks.only(is_hole) if found is None else found | marks.only(is_hole)
-    return found, sheet
-
-
-def _is_letter(marks: Components) -> Bits:
-    longest, short = np.maximum(marks.height, marks.width), min(marks.ink.shape)
-    is_sized = (longest >= SMALLEST_LETTER * short) & (longest <= LARGEST_LETTER * short)
-    return is_sized & (8 * np.minimum(marks.height, marks.width) > longest)
-
-
-def _may_be_border(marks: Components) -> Bits:
-    """At an edge, and either slim or reaching a corner. Any other is part of a picture."""
-    (height, width), short = marks.ink.shape, min(marks.ink.shape)
-    gaps = np.minimum([marks.top, marks.left], [height - marks.bottom, width - marks.right]) / short
-    is_slim = np.maximum(marks.height, marks.width) > SLIM * np.minimum(marks.height, marks.width)
-    return np.asarray((gaps.min(0) <= GAP) & (is_slim | (gaps.max(0) <= RIM)))
-
-
-def _borders(marks: Components) -> tuple[Bits, Sheet] | None:
-    (height, width), short = marks.ink.shape, min(marks.ink.shape)
-    is_long = np.maximum(marks.height, marks.width) > LENGTH * short
-    side = 1 << (short // 300).bit_length() - (short >= 1200)
-    is_letter = _is_letter(marks)
-    has_letters = np.count_nonzero(is_letter) >= FEWEST_LETTERS
-    is_border = np.zeros_like(is_long)
-    bands = np.zeros((-(-height // side), -(-width // side)), np.bool_)
-    letters = np.zeros_like(bands)
-    letters[marks.row[is_letter] // side, marks.column[is_letter] // side] = True
-    for number in np.flatnonzero(is_long & _may_be_border(marks)).tolist():
-        if has_letters or marks.area[number] < WIDE * marks.ink.size:
-            if _is_word(marks, number, is_letter):
-                continue
-            own = marks.count_by_block(number, side)
-            is_bent = min(marks.height[number], marks.width[number]) > LENGTH * short
-            # A line with writing beyond it is a rule, unless it turns a corner.
-            found = _bands_of(own, letters & (not is_bent), side, CORNER_RIM if is_bent else RIM)
-            if found is not None:
-                is_border[number] = True
-                bands |= found
-    if not is_border.any() or bands.mean() > MOST_COVER:
         return None
-    border = marks.only(is_border)
-    # What is left would be a picture, or white on black.
-    if marks.area[~is_border].sum() > DARKEST * (border.size - marks.area[is_border].sum()):
-        return None
-    written = _written(border, bands, side)
-    if np.count_nonzero(written & bands) > MOSTLY_WRITTEN * np.count_nonzero(bands):
-        return None
-    border &= enlarged(bands & ~written, side)[:height, :width]
-    return border, Sheet(bands, side)
-
-
-def _is_word(marks: Components, number: int, is_letter: Bits) -> bool:
-    (rows, columns), short = marks.box(number), min(marks.ink.shape)
-    if max(marks.height[number], marks.width[number]) > LONGEST_WORD * short:
-        return False
-    apart = np.max(
-        [
-            rows.start - marks.bottom,
-            marks.top - rows.stop,
-            columns.start - marks.right,
-            marks.left - columns.stop,
-        ],
-        0,
-    )
-    return int(np.count_nonzero(is_letter & (apart < WORD_SPACE * short))) > 2
-
-
-def _bands_of(counts: Counts, letters: Bits, side: int, rim: float) -> Bits | None:
-    """The blocks of a component that lie in straight bands along the edges, if nearly all do."""
-    short, blocks = min(counts.shape), counts > 0
-    length, near = int(LENGTH * short), grown(blocks, 1)
-    bands = np.zeros_like(blocks)
+    plain, marked = {}, {}
     for turns in range(4):
-        view, reach = np.rot90(near, turns), np.arange(np.rot90(near, turns).shape[1])
-        is_joined = np.logical_and.accumulate(view | (reach < 2 * GAP * short), 1)
-        band = _long_down(view & (is_joined | (reach < rim * len(reach))), length)
-        beyond = np.logical_or.accumulate(band[:, ::-1], 1)[:, ::-1] & ~view
-        if np.count_nonzero(beyond & np.rot90(letters, turns)) < LETTERS_BEYOND * band.any(1).sum():
-            np.rot90(bands, turns)[:] |= band
-    if counts[bands].sum() < IN_BANDS * counts.sum():
+        view = np.rot90(ink, turns)
+        if (depths := _band(view)) is not None:
+            inside = np.arange(min(depths.max() + 1, view.shape[1])) < depths[:, None]
+            past_gap = np.s_[:, _gap(ink) : inside.shape[1]]
+            if _has_white_marks(view[past_gap], inside[past_gap], min(ink.shape)):
+                marked[turns] = inside
+            elif count_true(inside[past_gap] & view[past_gap]) > SOLID * inside[past_gap].sum():
+                plain[turns] = inside
+    if not plain:
         return None
-    inner = bands & ~grown(~bands, 3)
-    if 4 * inner.sum() > bands.sum() and np.mean(counts[inner] == side**2) < LEAST_SOLID:
+    area = np.zeros_like(ink)
+    for turns, inside in [*plain.items(), *marked.items()]:
+        np.copyto(np.rot90(area, turns)[:, : inside.shape[1]], turns in plain, where=inside)
+    sheet = Sheet(area[::SHEET_BLOCK, ::SHEET_BLOCK].copy(), SHEET_BLOCK)
+    area &= ink
+    return Borders(area, sheet)
+
+
+def _gap(ink: Bits) -> int:
+    return round(GAP * min(ink.shape))
+
+
+def _band(view: Bits) -> Counts | None:
+    """How many pixels of each row belong to a band along the left edge, if there is one."""
+    (height, width), short = view.shape, min(view.shape)
+    rows = np.arange(height // SAMPLES // 2, height, height // SAMPLES)
+    if view[rows, : _gap(view) + 1].any(1).mean() < MOST_OF_EDGE:
         return None
-    outline = bands & grown(~bands, 1)
-    thick = grown(outline, 2)
-    straight = _long_down(thick, length) | _long_down(thick.T, length).T
-    if not outline.any() or straight[outline].mean() < STRAIGHT:
+    runs = _runs(view[rows], _gap(view))
+    # A row that is black from side to side lies in the band of another edge.
+    rows, runs = rows[runs < width], runs[runs < width]
+    if len(rows) < SAMPLES / 4:
         return None
-    # A copy of a border may stop short of the edge.
-    return bands | grown(~grown(counts < side**2, 1), 3)
+    line = _line_through(rows, runs, height, RAGGED * short)
+    misses = abs(runs - line[rows])
+    is_on_line = (misses <= RAGGED * short) & (runs > 0)
+    if is_on_line.mean() < MOST_OF_EDGE:
+        return None
+    if line.max() <= _gap(view):
+        return None
+    beyond = runs[is_on_line, None] + np.arange(round(BEYOND * short))
+    if view[rows[is_on_line, None], beyond.clip(0, width - 1)].mean() > DARKEST_PAPER:
+        return None
+    slack = min(RAGGED * short, 1 + 4 * float(np.median(misses[is_on_line])))
+    near = view[:, : int(line.max() + slack) + 2]
+    runs = np.concatenate([_runs(near[part], _gap(view)) for part in bands(near.shape)])
+    return np.where(abs(runs - line) <= slack, runs, line.clip(0, width)).astype(np.int64)
 
 
-def _long_down(marked: Bits, length: int) -> Bits:
-    """What lies in an unbroken column of at least this length."""
-    found, steps = marked.copy(), [1 << n for n in range(length.bit_length() - 1)]
-    steps.append(length - 1 - sum(steps))
-    for step in filter(None, steps):
-        found[:-step] &= found[step:]
-        found[-step:] = False
-    for step in filter(None, steps):
-        found[step:] |= found[:-step]
-    return found
+def _runs(rows: Bits, gap: int) -> Counts:
+    """Where the black that starts within `gap` of each row's beginning ends, or 0."""
+    is_white = np.pad(~rows, [(0, 0), (0, 1)], constant_values=True)
+    before = np.logical_and.accumulate(is_white[:, : gap + 1], 1)
+    is_white[:, : gap + 1] &= ~before
+    return np.where(before[:, -1], 0, is_white.argmax(1))
 
 
-def _written(border: Bits, bands: Bits, side: int) -> Bits:
-    """The blocks round any white letters in a border."""
-    written = np.zeros_like(bands)
-    if grown(~bands, 3).all():
-        return written
-    holes = Components(~border)
-    is_inside = (holes.top > 0) & (holes.left > 0) & (holes.bottom < len(border))
-    is_inside &= (holes.right < border.shape[1]) & bands[holes.row // side, holes.column // side]
-    letters = np.flatnonzero(_is_letter(holes) & is_inside)
-    for number in letters.tolist():
-        reach = int(max(holes.height[number], holes.width[number])) // 2
-        rows, columns = (
-            slice(max(0, part.start - reach) // side, (part.stop + reach) // side + 1)
-            for part in holes.box(number)
-        )
-        written[rows, columns] = True
-    # One small gap by itself is a flaw in the black.
-    groups, weights = Components(written), np.zeros(bands.shape)
-    is_large = np.maximum(holes.height, holes.width)[letters] > 1.5 * SMALLEST_LETTER * min(
-        border.shape
-    )
-    np.add.at(weights, (holes.row[letters] // side, holes.column[letters] // side), 1 + is_large)
-    return groups.only(groups.mean(groups.under(weights)) * groups.area > 1.5)
+def _line_through(rows: Counts, runs: Counts, height: int, tolerance: float) -> Values:
+    """For every row, the depth on the straight line that the most runs end near."""
+    first, second = np.triu_indices(len(rows), len(rows) // 4)
+    slopes = (runs[second] - runs[first]) / (rows[second] - rows[first])
+    slopes = slopes.clip(-STEEPEST, STEEPEST)
+    lines = runs[first, None] + slopes[:, None] * (rows - rows[first, None])
+    best = np.minimum(abs(lines - runs), tolerance).sum(1).argmin()
+    return runs[first[best]] + slopes[best] * (np.arange(height) - rows[first[best]])
 
 
-def _holes(marks: Components) -> Bits:
-    """Solid discs in a margin, with no print beside them, that have a twin in line."""
-    short, size = min(marks.ink.shape), (marks.height + marks.width) / 2
-    is_disc = (size > HOLE_SIZES[0] * short) & (size < HOLE_SIZES[1] * short)
-    is_disc &= abs(marks.height - marks.width) < 0.25 * size
-    is_disc &= abs(marks.area / (np.pi / 4 * size**2) - 1) < 0.12
-    discs = np.array([n for n in np.flatnonzero(is_disc).tolist() if _is_alone(marks, n)], np.intp)
-    is_hole, size = np.zeros(len(size), np.bool_), size[discs]
-    places = marks.row[discs], marks.column[discs]
-    for axis, extent in enumerate(marks.ink.shape):
-        inward, along = places[axis], places[1 - axis]
-        in_line = abs(inward[:, None] - inward) < size / 2
-        apart = np.where(in_line, abs(along[:, None] - along) / size, 0)
-        # Discs that are closer together are bullets, or answers.
-        nearest = np.where(apart > 0, apart, np.inf).min(1, initial=np.inf)
-        in_margin = np.minimum(inward, extent - inward) < HOLE_RIM * short
-        is_hole[discs] |= in_margin & (nearest > HOLE_SPACING[0]) & (nearest < HOLE_SPACING[1])
-    # Among many other discs they are cells, or answers.
-    return is_hole & (2 * np.count_nonzero(is_hole) >= np.count_nonzero(is_disc))
-
-
-def _is_alone(marks: Components, number: int) -> bool:
-    reach, area = int(marks.width[number]), marks.area[number]
-    is_near = (abs(marks.row - marks.row[number]) < reach) & (marks.area < 2 * area)
-    is_near &= (abs(marks.column - marks.column[number]) < 2 * reach) & _is_letter(marks)
-    return bool(marks.area[is_near].sum() < 1.15 * area)
+def _has_white_marks(band: Bits, inside: Bits, short: int) -> bool:
+    """Paper that reaches in from the sheet is no mark."""
+    white = Components(~band)
+    is_enclosed = white.mean(white.under(inside)) == 1
+    return bool((np.maximum(white.height, white.width)[is_enclosed] >= LEAST_MARK * short).any())

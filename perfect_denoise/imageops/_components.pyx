@@ -1,6 +1,6 @@
 """Labels connected components, by union-find over runs of ink."""
 
-from libc.stdint cimport int64_t, uint8_t
+from libc.stdint cimport uint8_t
 from libc.string cimport memchr, memset
 
 import numpy as np
@@ -81,17 +81,3 @@ def paint(const int32_t[:, ::1] lines, const uint8_t[::1] by_component, uint8_t[
             run = <const Run *> &lines[i, 0]
             if by_component[run.number]:
                 memset(&plane[run.row, run.start], by_component[run.number], run.end - run.start)
-
-
-def count_by_block(const int32_t[:, ::1] lines, int number, int side, int64_t[:, ::1] counts):
-    cdef const Run *run
-    cdef Py_ssize_t i
-    cdef int block
-    with nogil:
-        for i in range(lines.shape[0]):
-            run = <const Run *> &lines[i, 0]
-            if run.number == number:
-                for block in range(run.start // side, (run.end - 1) // side + 1):
-                    counts[run.row // side, block] += (
-                        min(run.end, side * (block + 1)) - max(run.start, side * block)
-                    )

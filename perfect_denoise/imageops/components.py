@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.arrays import Bits, Bytes, Counts, Values
-from ._components import count_by_block, label, paint
+from ..core.arrays import Bits, Bytes, Values
+from ._components import label, paint
 
 
 class Components:
@@ -44,12 +44,6 @@ class Components:
 
     def only(self, is_chosen: Bits) -> Bits:
         return self.paint(is_chosen).view(np.bool_)
-
-    def count_by_block(self, number: int, side: int) -> Counts:
-        """The pixels of one component in each block of this side."""
-        result = np.zeros([-(-extent // side) for extent in self.ink.shape], np.int64)
-        count_by_block(self.runs, number, side, result)
-        return result
 
     def under(self, plane: Values) -> Values:
         """A plane's values, by pixel."""

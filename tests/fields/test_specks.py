@@ -164,12 +164,13 @@ def test_a_mask_of_tiny_objects_keeps_them(radius, inverted):
     assert (denoise(mask).image == mask).all()
 
 
-def test_a_blank_sheet_is_cleaned_and_a_scrap_only_when_asked():
-    sheet = dirty(np.zeros((1300, 1000), bool), 0.005)
-    assert denoise(sheet).image.sum() < 0.05 * sheet.sum()
-    scrap = sheet[:500, :500]
-    assert (denoise(scrap).image == scrap).all()
-    assert denoise(scrap, model="specks").image.sum() < 0.05 * scrap.sum()
+@pytest.mark.parametrize("shape", [(1300, 1000), (500, 500)])
+@pytest.mark.parametrize("as_bytes", [False, True])
+def test_an_image_with_no_writing_is_a_mask_and_is_cleaned_only_when_asked(shape, as_bytes):
+    dust = dirty(np.zeros(shape, bool), 0.005)
+    image = np.uint8(255) * ~dust if as_bytes else dust
+    assert (denoise(image).image == dust).all()
+    assert denoise(image, model="specks").image.sum() < 0.05 * dust.sum()
 
 
 def test_strength_trades_specks_for_marks():

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from helpers import wrong
 from PIL import Image
+from scipy import ndimage
 
 from perfect_denoise import denoise
 
@@ -19,14 +20,18 @@ def discs(*centres, radius=14):
 ADDED = {
     "a frame": (X < 40 + Y // 100) | (X > 870) | (Y < 25) | (Y > 1170 - X // 90),
     "one side": X > 830,
-    "the shadow of an edge": (X > 7) & (X < 11) & (Y > 30),
-    "punch holes": discs((420, 50), (780, 51)),
 }
 MEANT = {
     "a margin line": (X > 110) & (X < 114),
     "a redaction bar": (Y > 500) & (Y < 540) & (X > 150) & (X < 750),
     "a ruled frame": ((abs(X - 450) < 350) & (abs(Y - 600) < 500))
     & ~((abs(X - 450) < 346) & (abs(Y - 600) < 496)),
+    "answers that lie like punch holes": discs((420, 50), (780, 51)),
+    "a rule through the words": (X > 400) & (X < 403),
+    "a frame near the edge": ((abs(X - 450) < 440) & (abs(Y - 600) < 590))
+    & ~((abs(X - 450) < 436) & (abs(Y - 600) < 586)),
+    "a bar code at the edge": (Y > 1060) & (X % 23 < 15),
+    "a picture that runs off the page": 90 + 50 * np.sin(Y / 70) > X,
     "bullets": discs(*((y, 90) for y in range(200, 1000, 90))),
 }
 
@@ -44,19 +49,21 @@ def test_what_was_printed_stays(name):
     assert denoise(PAGE | MEANT[name]).image[MEANT[name]].all()
 
 
-def test_a_streak_goes_and_the_letters_that_it_crosses_stay():
-    streak = (X > 400) & (X < 403)
-    result = denoise(PAGE | streak).image
-    assert result[streak & ~PAGE].mean() < 0.3
-    assert result[PAGE].mean() > 0.9995
+def test_a_picture_that_touches_a_border_stays():
+    border, picture = ADDED["a frame"], discs((1080, 110), radius=130)
+    result = denoise(PAGE | border | picture).image
+    assert result[picture & ~ndimage.binary_dilation(border, iterations=2)].all()
+    assert result[border].mean() < 0.02
 
 
-def test_a_border_keeps_its_writing():
+@pytest.mark.parametrize("width", [60, 400, 860])
+def test_a_band_with_white_writing_stays_whole(width):
     words = np.zeros_like(PAGE)
-    words[1120:1180, 200:600] = drawings.text(400, 60, 34, margin=8)
-    result = denoise(PAGE | (Y > 1100) & ~words).image
-    rim = np.roll(words, 3, 1) & ~words
-    assert not result[words].any() and result[rim].all()
+    words[1120:1180, 20 : 20 + width] = drawings.text(900, 60, 34, margin=8)[:, :width]
+    band = (Y > 1100) & ~words
+    result = denoise(PAGE | band | (X > 885)).image
+    assert np.array_equal(result[1101:, :886], band[1101:, :886])
+    assert not result[:1090, 886:].any()
 
 
 def test_white_on_black_stays():
@@ -85,9 +92,10 @@ def test_joined_writing_at_the_edge_stays():
     assert denoise(page).image[page].all()
 
 
-def test_a_mask_keeps_the_objects_at_its_edge():
-    mask = np.where(ADDED["one side"] | discs((400, 400), radius=90), 0, 1).astype(np.uint8)
-    assert np.array_equal(denoise(mask).mask, mask)
+@pytest.mark.parametrize("kind", [bool, np.uint8])
+def test_a_mask_keeps_the_objects_at_its_edge(kind):
+    mask = ADDED["one side"] | discs((400, 400), radius=90)
+    assert np.array_equal(denoise(mask if kind is bool else kind(~mask)).image, mask)
 
 
 def test_the_speck_model_alone_leaves_borders():

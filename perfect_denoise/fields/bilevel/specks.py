@@ -2,7 +2,7 @@
 to lose it."""
 
 import math
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,10 +32,6 @@ CHANCES = (1 / (1 + np.exp(-OUTPUT_ODDS.astype(float)))).round(4)
 # where it fills less than this much itself.
 LEAST_GROUND, MOST_LOCAL_SHARE = 0.2, 0.25
 
-# Where specks are looked for: only among writing or drawing; on blank sheets and beside large
-# shapes too; or whatever the picture is.
-Scope = Literal["documents", "pages", "always"]
-
 
 class Specks(NamedTuple):
     """A tile's doubtful pixels of the colour that `costs` names: their places and levels."""
@@ -52,9 +48,9 @@ class Specks(NamedTuple):
         levels.put(self.places, weaker(levels.take(self.places), self.levels))
 
 
-def find_specks(ink: Bits, strength: float, scope: Scope, control: Control) -> list[Specks] | None:
-    """Specks only add ink, so each colour is judged against the other as its paper. A page with no
-    dirt gives None, unless the scope is "always"."""
+def find_specks(ink: Bits, strength: float, forced: bool, control: Control) -> list[Specks] | None:
+    """Specks only add ink, so each colour is judged against the other as its paper. Unless forced,
+    a page with no dirt gives None. So does a mask, which has no writing or drawing."""
     black = count_true(ink) / ink.size
     scarcer, has_both = black <= 0.5, min(black, 1 - black) > LEAST_GROUND
     found: list[Specks] = []
@@ -65,23 +61,15 @@ def find_specks(ink: Bits, strength: float, scope: Scope, control: Control) -> l
         is_scarce = share_nearby(counts, ink.shape) < MOST_LOCAL_SHARE
         wanted = (sum_nearby(is_scarce.astype(np.int32), 5) > 0) | (colour == scarcer)
         judgement = judge(ink, colour, wanted, BEYOND_DOUBT + shift, control)
-        has_large_shapes = 4 * counts[counts == BLOCK**2].sum() > counts.sum()
-        is_page = _is_sheet(ink, colour) or (has_large_shapes and colour == scarcer)
-        if scope == "always" or judgement.is_document or (scope == "pages" and is_page):
+        if forced or judgement.is_document:
             found += (_specks(ink, doubts, colour, shift) for doubts in judgement.doubts)
-    return found if scope == "always" or any(specks.rejected for specks in found) else None
+    return found if forced or any(specks.rejected for specks in found) else None
 
 
 def holds_writing(ink: Bits, control: Control) -> bool:
     """Or drawing, and not only objects or dirt."""
     everywhere = np.ones([-(-side // BLOCK) for side in ink.shape], np.bool_)
     return judge(ink, not is_mostly_black(ink), everywhere, -BEYOND_DOUBT, control).is_document
-
-
-def _is_sheet(ink: Bits, colour: bool) -> bool:
-    """A blank page is known only by being white, and by the size and shape of paper."""
-    short, long = sorted(ink.shape)
-    return colour and short >= 800 and 1.25 < long / short < 1.7
 
 
 def _specks(ink: Bits, doubts: Doubts, colour: bool, shift: float) -> Specks:

@@ -37,9 +37,6 @@ SOLID_SIDE = 9
 # if so many of its squares, and this share of them, hold such marks.
 LONE_WINDOW, LARGEST_SPECK, FEWEST_SPECKS, SPECKED_SHARE = 5, 60, 20, 0.01
 
-# Ink is dark if it takes this many 255ths of the light. Writing takes this many squares together.
-FIRM_DEPTH, LEAST_WRITING = 90, 4
-
 
 class GreyField(NamedTuple):
     """All at the size of the result."""
@@ -52,8 +49,6 @@ class GreyField(NamedTuple):
     scale: int
     frame: Frame | None
     is_specked: bool
-    # By square: whether any ink there is dark, or looks like writing.
-    is_firm: Bits
 
     def moved(self, mask: Bits) -> Bits:
         """From the input's pixels to the result's."""
@@ -72,9 +67,7 @@ def read_grey(
     odds = mapped(odds, _shifted(INK_BIAS - math.log(strength)))
     fill_blocks(odds, skipped, SQUARE, 0)
     doubts = unsure_letters(odds, survey.layout)
-    missed, depth = guard(survey.planes[0], odds, ~skipped & survey.is_on_sheet, control)
-    doubts += missed
-    is_firm = (depth > FIRM_DEPTH) | survey.layout.writing(0, LEAST_WRITING)
+    doubts += guard(survey.planes[0], odds, ~skipped & survey.is_on_sheet, control)
 
     factor, frame, shape = survey.scale / survey.zoom, survey.framing.frame, grey.shape
     grey = survey.at_scale(grey[None], control)[0]
@@ -93,7 +86,7 @@ def read_grey(
     places = [
         Doubt(marks, int(row * factor), int(column * factor)) for marks, row, column in doubts
     ]
-    return GreyField(levels, observed, area, places, survey.scale, frame, is_specked, is_firm)
+    return GreyField(levels, observed, area, places, survey.scale, frame, is_specked)
 
 
 def _is_specked(odds: Bytes) -> bool:

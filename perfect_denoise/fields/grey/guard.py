@@ -41,14 +41,13 @@ MENDED = CENTRE + 8
 CHANCE_STRONG, CHANCE_FAINT = 0.5, 0.1
 
 
-def guard(grey: Bytes, odds: Bytes, checked: Bits, control: Control) -> tuple[list[Doubt], Bytes]:
-    """Mend `odds` within the `checked` squares. Give the doubts, and each square's depth."""
+def guard(grey: Bytes, odds: Bytes, checked: Bits, control: Control) -> list[Doubt]:
+    """Mend `odds` within the `checked` squares. Returns the places that stay in doubt."""
     depth = np.empty(np.multiply(checked.shape, BLOCKS), np.uint8)
     pieces = list(tiles(checked.shape, 1 << 14))
     control.map(lambda tile: depth.__setitem__(scaled(tile, BLOCKS), _depth(grey, tile)), pieces)
-    deepest = by_cell(depth, BLOCKS, np.maximum)
-    if not (peaks := deepest[checked]).size:
-        return [], deepest
+    if not (peaks := by_cell(depth, BLOCKS, np.maximum)[checked]).size:
+        return []
     grain, full, sparse = np.quantile(peaks, [0.2, FULL_PAGE, SPARSE_PAGE], method="lower").tolist()
     strong, faint = (
         int(
@@ -73,7 +72,7 @@ def guard(grey: Bytes, odds: Bytes, checked: Bits, control: Control) -> tuple[li
     is_left = (lost_faint >= LEAST_MISSED) & (2 * lost_faint > of_faint)
     is_blotted = (blotted >= 2 * LEAST_MISSED) & (2 * blotted > of_strong) & checked
     doubts = doubts_at(is_erased | is_blotted, CHANCE_STRONG)
-    return doubts + doubts_at(is_left & checked & ~mended, CHANCE_FAINT), deepest
+    return doubts + doubts_at(is_left & checked & ~mended, CHANCE_FAINT)
 
 
 def _blocks(plane: Bytes, squares: Tile, margin: int) -> Bytes:
