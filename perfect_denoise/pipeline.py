@@ -38,7 +38,7 @@ from .render.blank import is_blank
 from .render.colour import Tones, with_tones
 from .render.decision import even_out_weak_changes, keep_costly, likelier_colours
 from .render.enlarging import enlarged_result
-from .render.removals import summed, weigh_marks
+from .render.removals import Losses, summed, weigh_marks
 from .render.straightening import straightened
 from .sampling.driver import Driver
 
@@ -161,7 +161,7 @@ def _decided(prepared: Prepared, wants_probability: bool) -> Result:
     driver, labels, dpi, risks, frame, *_ = prepared
     observed, void = driver.observed, labels.void if labels else None
     assert observed is not None
-    chances, control, losses = driver.chances(), driver.control, []
+    chances, control, losses = driver.chances(), driver.control, Losses()
     if driver.is_mixture:
         even_out_weak_changes(chances.whole(), observed)
     image, errors = likelier_colours(chances, observed, void, control, not wants_probability)

@@ -36,14 +36,16 @@ def label(clones: Path, pages: Path) -> None:
 @main.command()
 @click.argument("file", type=FILE)
 @click.option("--pages", type=FOLDER, help="Labelled scans, for the real pages and dirt.")
+@click.option("--clones", type=FOLDER, default=".", help="The collections of illustrations.")
+@click.option("--illustrations", type=COUNT, default=0, help="Files to take a few windows from.")
 @click.option("--drawn-pages", type=COUNT, default=0)
 @click.option("--real-pages", type=COUNT, default=0)
 @click.option("--drawn-dirt", type=COUNT, default=0)
 @click.option("--real-dirt", type=COUNT, default=0)
 @click.option("--seed", type=COUNT, default=1, show_default=True)
-def stock(file: Path, pages: Path | None, seed: int, **counts: int) -> None:
+def stock(file: Path, pages: Path | None, clones: Path, seed: int, **counts: int) -> None:
     """Fill FILE with two-tone pages and dirt, for the speck network and the flip network."""
-    make_stock(file, counts, _scans(pages), seed, usable_cores())
+    make_stock(file, counts, _scans(pages), seed, usable_cores(), clones)
 
 
 @main.command("train")

@@ -85,7 +85,7 @@ def diagnose(page: Observation, options: Options, seed: int, control: Control) -
     ink = page.guessed_ink
     if not options.states_noise:
         counts = lone_pixels(ink, known)
-        if found := flipped_area(ink, known, *counts):
+        if found := flipped_area(ink, known, *counts, control):
             area, rates = found
             return Diagnosis("flips", rates, _phi_of(rates), area=area)
         if options.model == "auto" and not page.is_mask and has_few_lone_pixels(*counts):

@@ -17,11 +17,12 @@ from ..geometry.borders import find_borders
 from ..geometry.sheet import Sheet
 from ..imageops.blocks import to_pixels
 from ..networks.bilevel_unet import BETA as SPECK_BETA
+from ..networks.speck_network import holds_writing
 from ..networks.weights import shipped
 from ..sampling.mixture import Variation
 from .bilevel.flip_rates import LEAST_RATE, FlipRates
 from .bilevel.flips import flips_model
-from .bilevel.specks import find_specks, holds_writing
+from .bilevel.specks import find_specks
 from .diagnosis import Diagnosis
 from .grey.doubts import Doubt
 from .grey.field import BETA as GREY_BETA
@@ -214,9 +215,7 @@ def _unflipped(
         return PageModel("clean", model, page.ink, rates=diagnosis.rates)
     model = plain_model(inner, CLEAN_BETA, (-math.inf, math.inf))
     cover = round(count_true(borders.ink) / ink.size, 6)
-    return PageModel(
-        "specks", model, page.ink, border_cover=cover, risks=Risks(inner), sheet=borders.sheet
-    )
+    return PageModel("specks", model, page.ink, border_cover=cover, sheet=borders.sheet)
 
 
 def _flips(

@@ -131,28 +131,47 @@ def cells_of(
     return result
 
 
+def extremes_of_ink(
+    const uint8_t[:, ::1] page, bint colour, const int32_t[::1] rows, const int32_t[::1] columns,
+    const int8_t[:, :] values,
+):
+    """`values` has a line for each of these cells. Give the least and the greatest value among each
+    cell's pixels of this colour."""
+    result = np.empty((2, len(rows)), np.int8)
+    cdef int8_t[:, ::1] extremes = result
+    cdef Py_ssize_t i, y, x
+    cdef int8_t least, most, value
+    cdef bint is_inked
+    with nogil:
+        for i in range(rows.shape[0]):
+            least, most = 127, -128
+            for y in range(CELL * rows[i], min(CELL * (rows[i] + 1), page.shape[0])):
+                for x in range(CELL * columns[i], min(CELL * (columns[i] + 1), page.shape[1])):
+                    value, is_inked = values[i, y % CELL * CELL + x % CELL], page[y, x] == colour
+                    least = min(least, value if is_inked else 127)
+                    most = max(most, value if is_inked else -128)
+            extremes[0, i], extremes[1, i] = least, most
+    return result
+
+
 def pixels_below(
     const uint8_t[:, ::1] page, bint colour, const int32_t[::1] rows, const int32_t[::1] columns,
     const int8_t[:, :] values, int limit,
 ):
     """`values` has a line for each of these cells. Of their pixels of this colour whose value is
-    below the limit, give the flat places in the page and in `values`. Also count the cells that
-    have such a pixel with a positive value, of any size."""
+    below the limit, give the flat places in the page and in `values`."""
     places, indices = np.empty((2, AREA * len(rows)), np.int32)
     cdef int32_t[::1] in_page = places, in_values = indices
-    cdef Py_ssize_t i, k, y, x, count = 0, positive = 0
-    cdef bint is_inked, is_positive
+    cdef Py_ssize_t i, k, y, x, count = 0
+    cdef bint is_inked
     with nogil:
         for i in range(rows.shape[0]):
-            is_positive = False
             for y in range(CELL * rows[i], min(CELL * (rows[i] + 1), page.shape[0])):
                 for x in range(CELL * columns[i], min(CELL * (columns[i] + 1), page.shape[1])):
                     k, is_inked = y % CELL * CELL + x % CELL, page[y, x] == colour
                     in_page[count], in_values[count] = y * page.shape[1] + x, AREA * i + k
                     count += is_inked & (values[i, k] < limit)
-                    is_positive |= is_inked & (values[i, k] > 0)
-            positive += is_positive
-    return places[:count].copy(), indices[:count], positive
+    return places[:count].copy(), indices[:count]
 
 
 def put_levels(

@@ -20,16 +20,25 @@ BETA = 0.25
 # The speck network's input for an inked pixel. At this size its layers fill their bytes' range.
 INK = 3
 # Its outputs are log-odds. For each pixel of a cell: that it is content, and that if so its mark
-# is a small one. For the cell: that it is part of a document.
-CONTENT, SMALL, DOCUMENT = slice(0, 16), slice(16, 32), 32
+# is a small one. For the cell: that it is part of a document, and of its writing.
+CONTENT, SMALL, DOCUMENT, WRITING = slice(0, 16), slice(16, 32), 32, 33
 # The first pass for flips gives the log-odds that the clean cell has any ink, and any paper.
 HAS_INK, HAS_PAPER = range(2)
 # Its inputs are the pixels and then, twice over, minus the logarithm of each rate times this.
 RATE_SCALE = 0.25
 
 
-def run_specks(pixels: Grid, use: GridArithmetic) -> Grid:
-    return _run_unet(pixels, SPECK_SCALES, 3 * OUTPUTS, use)
+def run_specks(pixels: Grid, use: GridArithmetic) -> tuple[Grid, Grid]:
+    """What is known of each cell, and the outputs for it."""
+    features = _run_unet(pixels, SPECK_SCALES, use)
+    return features, use.layer("output", 3 * OUTPUTS, features, rectified=False)
+
+
+def run_second_pass(features: Grid, use: GridArithmetic) -> Grid:
+    """What to add to each pixel's log-odds of content, from what is known of its cell followed by
+    the features of the page's `Margins`."""
+    weighed = use.layer("second_mix", 64, use.layer("second_told", 96, features))
+    return use.layer("second_output", OUTPUTS, weighed, rectified=False)
 
 
 def run_first_pass(pixels: Grid, use: GridArithmetic) -> Grid:
@@ -39,13 +48,12 @@ def run_first_pass(pixels: Grid, use: GridArithmetic) -> Grid:
 
 def run_flips(pixels: Grid, use: GridArithmetic) -> Grid:
     """For each pixel, the log-odds of ink before its own likelihood is added."""
-    return _run_unet(pixels, FLIP_SCALES, OUTPUTS, use)
+    return use.layer("output", OUTPUTS, _run_unet(pixels, FLIP_SCALES, use), rectified=False)
 
 
-def _run_unet(pixels: Grid, scales: Scales, outputs: int, use: GridArithmetic) -> Grid:
+def _run_unet(pixels: Grid, scales: Scales, use: GridArithmetic) -> Grid:
     cells = use.layer("narrow", scales[0][0], use.layer("patches", 96, pixels, 3))
-    cells = _with_context(use, cells, scales, 0)
-    return use.layer("output", outputs, use.layer("pixels", 64, cells), rectified=False)
+    return use.layer("pixels", 64, _with_context(use, cells, scales, 0))
 
 
 def _with_context(use: GridArithmetic, grid: Grid, scales: Scales, depth: int) -> Grid:

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Bits, Bytes, count_true
+from ..core.arrays import Bits, Bytes, count_true, is_mostly_black
 from ..core.control import Control
+from ..imageops.blocks import lone_pixels
 from ..imageops.windows import Tile, moved, scaled, tiles, widened
 from ._cells import cells_of, put_levels
 from .bilevel_unet import CELL, HAS_INK, HAS_PAPER, RATE_SCALE, run_first_pass, run_flips
@@ -19,6 +20,10 @@ MARGIN, TILE_CELLS = 8, 280**2
 PIXELS_A_THREAD = 4_000_000
 # Training had no rates outside these.
 LEAST_RATE, HIGHEST_RATE = 1e-5, 0.4
+# A cell with these log-odds of being one colour is taken as that, unless the rates rule it out.
+FLAT_ODDS = 4
+# Fewer flips than this hide nothing from a first look at a page.
+HARMLESS_RATE = 0.005
 
 
 class Levels(NamedTuple):
@@ -30,16 +35,23 @@ class Levels(NamedTuple):
     by_output: Bytes
 
 
+def roughly_unflipped(ink: Bits, control: Control) -> Bits:
+    """For a first look at a page, before its noise has been measured."""
+    lone, surrounded = (int(counts.sum()) for counts in lone_pixels(ink, None))
+    if not HARMLESS_RATE * surrounded < lone < HIGHEST_RATE * surrounded:
+        return ink
+    rate, colour = lone / surrounded, not is_mostly_black(ink)
+    own, steps = round(math.log(1 / rate - 1) / STEP), np.arange(256, dtype=np.uint8).view(np.int8)
+    is_ink = [[False, True]] * 2, [steps > own, steps > -own]
+    levels = Levels(*((np.array(table) == colour).view(np.uint8) for table in is_ink))
+    return read_flips(ink, colour, (rate, rate), levels, control)[0].view(np.bool_)
+
+
 def read_flips(
-    ink: Bits,
-    colour: bool,
-    rates: tuple[float, float],
-    flat_odds: float,
-    levels: Levels,
-    control: Control,
+    ink: Bits, colour: bool, rates: tuple[float, float], levels: Levels, control: Control
 ) -> tuple[Bytes, int]:
     """Each pixel's level, and the number of cells that may hold an edge. Only those are read in
-    full: a first pass finds the others, which have `flat_odds` of being one colour.
+    full: a first pass finds the others, which have FLAT_ODDS of being one colour.
 
     `colour` is that of the ink, and `rates` are those of paper to ink and of ink to paper."""
     weights, result = shipped("flips"), np.empty(ink.shape, np.uint8)
@@ -56,7 +68,7 @@ def read_flips(
         pixels = cells_of(as_bytes, colour, ONE, *window, extra)
         first = run_first_pass(pixels[1:-1, 1:-1], dense)
         has_ink, has_paper = first[..., HAS_INK].copy(), first[..., HAS_PAPER].copy()
-        exists = np.minimum(has_ink, has_paper) > -round(flat_odds / STEP)
+        exists = np.minimum(has_ink, has_paper) > -round(FLAT_ODDS / STEP)
         output = np.empty((0, CELL**2), np.int8)
         if exists.any():
             output = run_flips(pixels, SparseGrids(weights, control.kernel, exists)).values

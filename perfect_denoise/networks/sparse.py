@@ -23,6 +23,11 @@ class Scale:
     def neighbours(self) -> Places:
         return neighbours_of(self.numbers, self.rows, self.columns)
 
+    def squares_in(self, columns: int) -> Places:
+        """The nine places round each, in a dense grid that has one more place on each side."""
+        square = np.add.outer([0, columns, 2 * columns], [0, 1, 2]).astype(np.int32).ravel()
+        return (self.rows * columns + self.columns)[:, None] + square
+
     @cached_property
     def coarser(self) -> "Scale":
         """A place exists there if any of the four within it does."""
@@ -63,8 +68,7 @@ class SparseGrids:
         layer, settings = self._layers[name], (added, rectified, 0, self._kernel)
         if not isinstance(values, Cells):
             scale, (_, columns, channels) = self._finest, values.shape
-            square = np.add.outer([0, columns, 2 * columns], [0, 1, 2]).astype(np.int32).ravel()
-            table = (scale.rows * columns + scale.columns)[:, None] + square
+            table = scale.squares_in(columns)
             return Cells(scale, layer.on_table(values.reshape(-1, channels), table, *settings))
         scale = values.scale
         if side == 1:

@@ -1,6 +1,12 @@
 from ..core.arrays import Bytes, Floats
 
 def likelier(chance: Floats, is_open: Bytes, observed: Bytes, image: Bytes) -> float: ...
-def doubtful_losses(
-    chance: Floats, is_open: Bytes, before: Bytes, after: Bytes, least: float
-) -> Bytes: ...
+def losses_by_block(
+    chance: Floats,
+    is_open: Bytes,
+    before: Bytes,
+    after: Bytes,
+    first: int,
+    least: float,
+    sums: Floats,
+) -> None: ...

@@ -1,4 +1,4 @@
-"""The marks that cleaning took away, and how likely each is to have been meant."""
+"""What cleaning took away, and how much of it is likely to have been meant."""
 
 import math
 from collections.abc import Sequence
@@ -6,72 +6,73 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Bits
+from ..core.arrays import Bits, bands
 from ..core.chances import BLOCK, Chances
 from ..core.control import Control
 from ..core.result import Removal
 from ..fields.grey.doubts import Doubt
 from ..imageops.components import Components
-from ..imageops.windows import Tile, scaled, tiles, widened
-from ._decision import doubtful_losses
+from ._decision import losses_by_block
 
-# A pixel with less chance than this is no part of a mark.
-LEAST_CHANCE = 0.01
+# No removal is taken as surer than this, whatever made it. So all of them count, by their size.
+LEAST_CHANCE = 0.001
+# Losses are counted in small marks of this many pixels, which is a full stop at 300 dpi.
+MARK = 16
 MOST_LISTED = 4
 # A listed mark stands for the others that are this near.
 NEARBY = 32
 
 
+class Loss(NamedTuple):
+    """`marks` is how many are expected to be lost there."""
+
+    marks: float
+    removal: Removal
+
+
 class Losses(NamedTuple):
-    """`expected` is the number of true marks among those removed."""
-
-    expected: float
-    likeliest: list[Removal]
+    total: float = 0
+    likeliest: Sequence[Loss] = ()
 
 
-def weigh_marks(before: Bits, image: Bits, chances: Chances, control: Control) -> list[Losses]:
-    """A mark is two or more joined pixels that changed, of either colour. Those beside a kept pixel
-    of their old colour are left out: there an edge has only moved."""
+def weigh_marks(before: Bits, image: Bits, chances: Chances, control: Control) -> Losses:
+    """Every pixel that changed counts, unless it lies beside a kept pixel of its old colour: there
+    an edge has only moved."""
+    sums = np.zeros((*chances.is_open.shape, 4), np.float32)
+    planes = [np.ascontiguousarray(p).view(np.uint8) for p in (chances.is_open, before, image)]
 
-    def of_tile(blocks: Tile) -> list[Losses]:
-        if not chances.is_open[blocks].any():
-            return []
-        rows, columns = widened(blocks, 1, chances.is_open.shape)
-        tile = scaled((rows, columns), BLOCK)
-        is_open, old, new = (
-            p.view(np.uint8) for p in (chances.is_open[rows, columns], before[tile], image[tile])
+    def add_up(rows: slice) -> None:
+        losses_by_block(chances.plane, *planes, rows.start, LEAST_CHANCE, sums[rows])
+
+    control.map(add_up, bands(chances.is_open.shape, 1 << 12))
+    pixels, expected, down, across = sums.reshape(-1, 4).T
+    marks = expected.astype(np.float64) / MARK
+    total = float(marks.sum())
+    # A removal that fills several blocks is listed once, at the middle one.
+    large = Components(sums[..., 0] > BLOCK**2 / 2)
+    by_removal = large.places[np.argsort(large.numbers, kind="stable")]
+    whole = large.mean(large.under(marks)) * large.area
+    marks[large.places] = 0
+    marks[by_removal[large.area.cumsum() - (large.area + 1) // 2]] = whole
+
+    def loss_at(block: int) -> Loss:
+        row, column = (
+            BLOCK * start + round(float(offsets[block] / expected[block]))
+            for start, offsets in zip(divmod(block, sums.shape[1]), (down, across), strict=True)
         )
-        planes = doubtful_losses(chances.plane[tile], is_open, old, new, LEAST_CHANCE)
-        return [
-            weighed(Components(plane), bool(colour), tile, scaled(blocks, BLOCK))
-            for colour, plane in enumerate(planes)
-            if plane.any()
-        ]
+        return Loss(marks[block], Removal(float(expected[block] / pixels[block]), row, column))
 
-    def weighed(marks: Components, colour: bool, tile: Tile, own: Tile) -> Losses:
-        y, x = np.divmod(marks.places, marks.ink.shape[1])
-        top, left = (part.start for part in tile)
-        y, x, row, column = y + top, x + left, marks.row + top, marks.column + left
-        black = marks.mean(chances.plane[y, x])
-        chance = (black if colour else 1 - black) * (marks.area > 1)
-        for middle, part in zip((row, column), own, strict=True):
-            chance *= (middle >= part.start) & (middle < part.stop)
-        best = [n for n in np.argsort(-chance, kind="stable")[: MOST_LISTED**2] if chance[n]]
-        likeliest = [Removal(float(chance[n]), int(row[n]), int(column[n])) for n in best]
-        return Losses(float(chance.sum()), likeliest)
-
-    found = control.map(of_tile, tiles(chances.is_open.shape, 1 << 12))
-    return [losses for of_both in found for losses in of_both]
+    some = np.flatnonzero(marks)
+    best = some[np.argsort(-marks[some], kind="stable")[: MOST_LISTED**3]]
+    return Losses(total, [loss_at(block) for block in best.tolist()])
 
 
-def summed(losses: Sequence[Losses], doubts: Sequence[Doubt]) -> tuple[float, tuple[Removal, ...]]:
-    """The expected number of true marks removed, and the likeliest of them. A grey page's `doubts`
+def summed(losses: Losses, doubts: Sequence[Doubt]) -> tuple[float, tuple[Removal, ...]]:
+    """The expected loss in small marks, and the places that add most to it. A grey page's `doubts`
     count among them."""
-    marks = [mark for found in losses for mark in found.likeliest]
-    marks += [Removal(min(count, 1.0), *place) for count, *place in doubts]
+    places = [Loss(count, Removal(min(count, 1.0), *place)) for count, *place in doubts]
     listed: list[Removal] = []
-    for mark in sorted(marks, reverse=True):
+    for _, mark in sorted([*losses.likeliest, *places], reverse=True):
         if len(listed) < MOST_LISTED and all(math.dist(mark[1:], m[1:]) > NEARBY for m in listed):
             listed.append(mark)
-    total = math.fsum([*(found.expected for found in losses), *(doubt.marks for doubt in doubts)])
-    return round(total, 3), tuple(listed)
+    return round(math.fsum([losses.total, *(doubt.marks for doubt in doubts)]), 3), tuple(listed)

@@ -49,6 +49,13 @@ def test_what_was_printed_stays(name):
     assert denoise(PAGE | MEANT[name]).image[MEANT[name]].all()
 
 
+def test_a_border_is_counted_and_listed_by_its_size():
+    thin, wide = (denoise(PAGE | (edge < X)) for edge in (879, 799))
+    assert wide.statistics.doubtful == pytest.approx(5 * thin.statistics.doubtful, rel=0.01)
+    assert wide.statistics.doubtful > 5
+    assert wide.removals[0].column > 799
+
+
 def test_a_picture_that_touches_a_border_stays():
     border, picture = ADDED["a frame"], discs((1080, 110), radius=130)
     result = denoise(PAGE | border | picture).image

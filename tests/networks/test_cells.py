@@ -4,7 +4,13 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from perfect_denoise.networks._cells import cells_of, inked_cells, pixels_below, put_levels
+from perfect_denoise.networks._cells import (
+    cells_of,
+    extremes_of_ink,
+    inked_cells,
+    pixels_below,
+    put_levels,
+)
 from perfect_denoise.networks._layer import Layer
 from perfect_denoise.networks.grids import IntegerGrids
 from perfect_denoise.networks.sparse import SparseGrids
@@ -47,10 +53,12 @@ def test_the_doubtful_pixels_are_listed(shape):
     page, values = page_of(shape), np.random.default_rng(0).integers(-9, 9, shape, np.int8)
     at = np.int32(np.nonzero(in_cells(page).any(2)))
     lines = in_cells(values)[*at]
-    places, within, positive = pixels_below(page, True, *at, lines, 4)
+    places, within = pixels_below(page, True, *at, lines, 4)
     assert sorted(places) == np.flatnonzero(page & (values < 4)).tolist()
     assert (lines.take(within) == values.take(places)).all()
-    assert positive == in_cells(page & (values > 0)).any(2).sum()
+    least, most = extremes_of_ink(page, True, *at, lines)
+    assert (least == np.where(in_cells(page)[*at], lines, 99).min(1)).all()
+    assert (most == np.where(in_cells(page)[*at], lines, -99).max(1)).all()
 
 
 @pytest.mark.parametrize("shape", SHAPES)

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import math
 from pathlib import Path
 
 import drawings
@@ -27,12 +28,13 @@ from perfect_denoise.review.report import html_of, review_in
 
 
 @pytest.mark.parametrize("inverted", [False, True])
-def test_doubtful_adds_up_the_chances_of_whole_marks(inverted):
+def test_doubtful_adds_up_the_chances_of_marks_by_their_size(inverted):
     observed, chance = np.zeros((700, 900), bool), np.zeros((700, 900), np.float32)
     for (row, column), (side, black) in {
         (1, 1): (3, 0.25),
-        (348, 448): (4, 0.4),  # where four tiles meet
+        (348, 446): (4, 0.4),  # across two blocks
         (600, 100): (1, 0.3),  # a lone pixel
+        (400, 600): (160, 0),  # removed with no doubt at all
         (100, 100): (9, 0.2),
         (101, 101): (7, 0.9),  # and so only its edge goes
     }.items():
@@ -41,8 +43,10 @@ def test_doubtful_adds_up_the_chances_of_whole_marks(inverted):
     chance = 1 - chance if inverted else chance
     losses = weigh_marks(observed ^ inverted, chance > 0.5, Chances.of(chance), Control(1))
     total, likeliest = summed(losses, [])
-    assert total == pytest.approx(0.65)
-    assert [mark[1:] for mark in likeliest] == [(350, 450), (2, 2)]
+    assert total == pytest.approx((160**2 * 0.001 + 16 * 0.4 + 9 * 0.25 + 0.3) / 16, abs=0.001)
+    assert observed[likeliest[0][1:]] and likeliest[0].row > 400
+    assert math.dist(likeliest[1][1:], (349.5, 447.5)) < 2
+    assert [mark[1:] for mark in likeliest[2:]] == [(2, 2), (600, 100)]
 
 
 def pictures_for(pixels, image, *marks):

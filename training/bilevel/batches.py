@@ -47,7 +47,7 @@ class Stock:
         rows, columns = rng.integers(0, SIDE - CROP + 1, (2, BATCH, 1)) + np.arange(CROP)
         columns = np.where(rng.random((BATCH, 1)) < 0.12, columns[:, ::-1], columns)
         # A fax has half as many rows: as they are sent, or each printed twice.
-        fax = rng.random((BATCH, 1)) + (self._kinds[which] != "document")[:, None]
+        fax = rng.random((BATCH, 1)) + np.isin(self._kinds[which], ["picture", "mask"])[:, None]
         rows = np.select([fax < 0.03, fax < 0.05], [rows & ~1, _folded(2 * rows)], rows)
         # Some pages were enlarged after they were made two-tone.
         is_enlarged = rng.random((BATCH, 1)) < 0.07
@@ -57,7 +57,7 @@ class Stock:
         ink, is_small = _cut(self._planes, numbers[0], at), _cut(self._small, numbers[1], at)
         style = rng.choice(5, BATCH, p=[0.74, 0.14, 0.04, 0.04, 0.04])
         style = np.where(is_enlarged[:, 0] & (rng.random(BATCH) < 0.4), 4, style)
-        style *= self._kinds[which] != "picture"
+        style *= ~np.isin(self._kinds[which], ["picture", "illustration"])
         return Pages(_tidied(ink, on_device(style)), is_small, self._kinds[which], rows)
 
     def dirt(self, chance: Chance, rows: Plane) -> Tensor:
@@ -104,8 +104,8 @@ def _folded(places: Plane) -> Plane:
 @compiled
 def _cut(planes: Tensor, which: Tensor, at: Tensor) -> Tensor:
     """`at` has the rows, and the columns, to take from each plane."""
-    rows, columns = at[0, :, :, None], at[1, :, None, :]
-    return planes[which[:, None, None], rows, columns // 8] >> (7 - columns % 8).byte() & 1
+    lines, columns = planes[which[:, None], at[0]], at[1, :, None, :].long()
+    return lines.gather(2, (columns // 8).expand(-1, CROP, -1)) >> (7 - columns % 8).byte() & 1
 
 
 @compiled
@@ -121,11 +121,10 @@ def _tidied(ink: Tensor, style: Tensor) -> Tensor:
     around = up + down + left + right
     corners = framed[:, :-2, :-2] + framed[:, :-2, 2:] + framed[:, 2:, :-2] + framed[:, 2:, 2:]
     # Bumps and notches of one pixel go. The end of a hairline has no such corners, and stays.
-    smooth = torch.where(
-        ink > 0, (around != 1) | (corners != 2), around + corners > 6 - 2 * (around == 3)
+    is_bump, is_notch = (
+        (around == 1) & (corners == 2),
+        around + corners + 2 * (around == 3).byte() > 6,
     )
-    styles = ink, smooth.byte(), ink | left, ink | up, ink | left | up | framed[:, :-2, :-2]
-    result = ink
-    for number in range(1, len(styles)):
-        result = torch.where(style[:, None, None] == number, styles[number], result)
-    return result
+    smooth = ink & ~is_bump | (1 - ink) & is_notch
+    styles = ink, smooth, ink | left, ink | up, ink | left | up | framed[:, :-2, :-2]
+    return torch.stack(styles)[style, torch.arange(BATCH, device=DEVICE)]

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import TypeVar, cast
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -15,15 +14,13 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 HAS_GPU = torch.cuda.is_available()
 DEVICE, FLOAT = ("cuda", torch.bfloat16) if HAS_GPU else ("cpu", REAL)
-# The pages of a step. A CPU takes them in smaller batches, one to a thread.
-PAGES_A_STEP = 128
-BATCH = PAGES_A_STEP if HAS_GPU else 2
+# A CPU takes a step's pages in small batches, one to a thread.
+BATCH = 128 if HAS_GPU else 4
 
 
-def bilevel_task(loss: Callable[..., Tensor]) -> Task:
-    return Task(
-        {}, PAGES_A_STEP // BATCH, loss, 0.002, most_to_usual=2.5, most_gain=1.0, device=DEVICE
-    )
+def bilevel_task(loss: Callable[..., Tensor], pages_a_step: int) -> Task:
+    batches = max(1, pages_a_step // BATCH)
+    return Task({}, batches, loss, 0.002, most_to_usual=2.5, most_gain=1.0, device=DEVICE)
 
 
 def on_device(array: Plane) -> Tensor:
@@ -34,8 +31,3 @@ def on_device(array: Plane) -> Tensor:
 def compiled(function: Function) -> Function:
     """On a GPU this about doubles the speed, and on a CPU it is not worth the wait."""
     return cast(Function, torch.compile(function, dynamic=False)) if HAS_GPU else function
-
-
-def by_page(values: Plane) -> Tensor:
-    """To multiply grids of cells by."""
-    return on_device(values.astype(np.float32))[:, None, None, None]

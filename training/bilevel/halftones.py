@@ -43,21 +43,27 @@ def dot_screen(shape: tuple[int, ...], pitch: float, turn: float) -> Plane:
 
 
 def halftone(chance: Chance) -> Plane:
-    tone, kind = _tones(chance), chance.weighted({"screen": 9, "diffusion": 3, "ordered": 1})
+    return halftoned(chance, _tones(chance))
+
+
+def halftoned(chance: Chance, tone: Plane) -> Plane:
+    """The tones are at most SIDE square. A dither may be enlarged, and is then cut back."""
+    height, width = shape = tone.shape
+    kind = chance.weighted({"screen": 9, "diffusion": 4, "ordered": 1.5})
     if kind == "screen":
         pitch = chance.scale(2.2, chance.pick([5, 12]))
         turn = chance.pick([0, np.pi / 4, np.pi / 4, chance.between(0, 1.5)]) + chance.normal(0.01)
-        screen = dot_screen(SHAPE, pitch, turn)
+        screen = dot_screen(shape, pitch, turn)
         # A scanner's noise decides which of the smallest dots show, so highlights are ragged.
         grain = chance.pick([0, chance.scale(0.02, 0.14), chance.scale(0.02, 0.14)])
-        return tone + grain * chance.noise(SHAPE, chance.between(0.3, 0.9)) > screen
+        return tone + grain * chance.noise(shape, chance.between(0.3, 0.9)) > screen
     tone = tone.clip(0, 1)
     if kind == "ordered":
-        ink = tone > _bayer(chance.whole(2, 3))
+        ink = tone > _bayer(chance.whole(2, 3))[:height, :width]
     else:
         is_light = chance.of(0.5)
         grey = (255 * (1 - tone if is_light else tone)).astype(np.uint8)
         ink = (np.asarray(Image.fromarray(grey).convert("1")) != 0) ^ is_light
     zoom = chance.pick([1, 1, 1, 2, chance.between(1.3, 3)])
     enlarged = cv2.resize(ink.astype(np.float32), None, fx=zoom, fy=zoom)
-    return enlarged[:SIDE, :SIDE] > 0.5
+    return enlarged[:height, :width] > 0.5

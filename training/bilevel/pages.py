@@ -6,9 +6,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from .. import artwork, lettering
+from .. import artwork, lettering, stipple
 from ..canvas import SIDE, Canvas
 from ..chance import Chance, Plane, blur
+from . import masks
 from .dirt import crumbs
 from .halftones import halftone
 from .shading import shading
@@ -30,7 +31,23 @@ PANELS: dict[Drawing, float] = {
     artwork.sketch: 2,
     artwork.chart: 1,
     artwork.codes: 1.5,
+    stipple.survey_map: 6,
+    stipple.star_chart: 1.5,
+    stipple.scatter_plot: 2.5,
+    stipple.fine_leaders: 5,
+    stipple.arabic_hand: 7,
 }
+# The panels that hold nothing but writing.
+WRITTEN = {
+    lettering.prose,
+    lettering.labels,
+    lettering.table,
+    lettering.form,
+    lettering.dot_matrix,
+    stipple.arabic_hand,
+}
+MASKS: list[Drawing] = [artwork.objects, artwork.islands, artwork.silhouette]
+MASKS += [masks.vessels, masks.membranes, masks.town]
 # The chance that each is laid over a page.
 OVERLAYS: dict[Drawing, float] = {
     artwork.lines: 0.25,
@@ -48,39 +65,44 @@ CAN_FADE = {
     artwork.diagram,
     artwork.handwriting,
     artwork.pencil,
+    stipple.arabic_hand,
 }
 
 
 class Page(NamedTuple):
     ink: Plane
-    # "document", "picture" for one with tones, or "mask" for shapes with no page round them.
+    # "text" for writing alone, "illustration" for a real drawing or picture, "document" for any
+    # mixture, "picture" for a drawn one with tones, or "mask" for shapes with no page round them.
     kind: str
 
 
 def draw_page(chance: Chance) -> Page:
     # Type of 10 points is 14 pixels high at 100 dpi, and 83 at 600.
     size = chance.scale(12, 90) if chance.of(0.4) else chance.scale(24, 52)
-    kind = chance.weighted({"document": 87, "picture": 9, "mask": 4})
+    kind = chance.weighted({"document": 85, "picture": 7, "mask": 8})
     if kind == "mask":
-        shapes = chance.pick([artwork.objects, artwork.islands, artwork.silhouette])
-        return Page(_scanned(chance, shapes, size, 0), kind)
+        return Page(_scanned(chance, chance.pick(MASKS), size, 0), kind)
     tilt = chance.pick([0, chance.normal(0.3), chance.normal(1.2)])
-    ink = _scanned(chance, chance.weighted(PANELS), size, tilt)
+    panels = [chance.weighted(PANELS)]
+    ink = _scanned(chance, panels[0], size, tilt)
     if kind == "picture":
         picture = chance.pick([halftone, shading])(chance)
         ink = np.where(_part(chance) | chance.of(0.5), picture, ink)
     elif chance.of(0.25):
-        other = _scanned(chance, chance.weighted(PANELS), size * chance.scale(0.55, 1.4), tilt)
+        panels.append(chance.weighted(PANELS))
+        other = _scanned(chance, panels[1], size * chance.scale(0.55, 1.4), tilt)
         ink = np.where(_between_lines(chance, ink, other), other, ink)
     if chance.of(0.35):
         ink = _with_margin(chance, ink)
     for overlay, share in OVERLAYS.items():
         if chance.of(share):
             ink = ink | _scanned(chance, overlay, size, tilt)
+            panels.append(overlay)
     if chance.of(0.07):
         ink = ink | _broken_rules(chance)
     if chance.of(0.04):
         ink = ink ^ _part(chance)
+    kind = "text" if kind == "document" and WRITTEN.issuperset(panels) else kind
     return Page(np.rot90(ink, chance.weighted({0: 88, 1: 5, 2: 2, 3: 5})), kind)
 
 
@@ -120,6 +142,8 @@ def _with_margin(chance: Chance, ink: Plane) -> Plane:
 def _scanned(chance: Chance, drawing: Drawing, size: float, tilt: float) -> Plane:
     canvas = Canvas(chance, size)
     drawing(canvas)
+    if drawing is stipple.fine_leaders:
+        return canvas.cover > 100  # its dots are drawn as they were scanned
     cover: Plane = canvas.cover.astype(np.float32) / 255
     if tilt:
         turn = cv2.getRotationMatrix2D((SIDE / 2, SIDE / 2), tilt, 1)

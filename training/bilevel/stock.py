@@ -3,44 +3,72 @@
 It is a ZIP file. Each member is one plane of packed bits, in a folder that is named for its kind.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from itertools import chain
 from pathlib import Path
-from zipfile import ZIP_LZMA, ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import cv2
 import numpy as np
 
 from ..canvas import SIDE
 from ..chance import Chance, Plane
+from ..real.illustrations import collections
 from .dirt import draw_dirt
-from .pages import draw_page
+from .illustrations import illustrations
+from .pages import Page, draw_page
 from .scans import real_dirt, real_ink
 
-SOURCES = "drawn_pages", "real_pages", "drawn_dirt", "real_dirt"
+SOURCES = "drawn_pages", "real_pages", "drawn_dirt", "real_dirt", "illustrations"
+
+Maker = Callable[[Chance], Iterable[Page]]
 
 
-def _plane(scans: Sequence[Path], seed: int, source: str, number: int) -> tuple[str, bytes]:
-    cv2.setNumThreads(0)
-    chance = Chance(seed, SOURCES.index(source), number)
+def _made(source: str, scans: Sequence[Path], chance: Chance) -> list[Page]:
     if source == "drawn_pages":
-        ink, kind = draw_page(chance)
-    elif source == "real_pages":
-        ink, kind = real_ink(scans, chance), "document"
-    else:
-        ink, kind = real_dirt(scans, chance) if source == "real_dirt" else draw_dirt(chance), source
-    return f"{kind}/{source}-{number}", np.packbits(ink).tobytes()
+        return [draw_page(chance)]
+    if source == "real_pages":
+        return [Page(real_ink(scans, chance), "text")]
+    return [Page(real_dirt(scans, chance) if source == "real_dirt" else draw_dirt(chance), source)]
+
+
+def _makers(
+    source: str, count: int, scans: Sequence[Path], clones: Path
+) -> Iterator[tuple[Maker, int]]:
+    """What makes this source's planes, and how often to call each."""
+    if source != "illustrations":
+        yield partial(_made, source, scans), count
+    elif count:
+        total = sum(collection.share for collection in collections())
+        for collection in collections():
+            maker = partial(illustrations, collection, collection.paths(clones))
+            yield maker, round(count * collection.share / total)
+
+
+def _packed(maker: Maker, chance: Chance) -> list[tuple[str, bytes]]:
+    cv2.setNumThreads(0)
+    return [(page.kind, np.packbits(page.ink).tobytes()) for page in maker(chance)]
 
 
 def make_stock(
-    path: Path, counts: Mapping[str, int], scans: Sequence[Path], seed: int, processes: int
+    path: Path,
+    counts: Mapping[str, int],
+    scans: Sequence[Path],
+    seed: int,
+    processes: int,
+    clones: Path = Path(),
 ) -> None:
-    """`counts` gives the number of planes from each of the SOURCES."""
-    with ProcessPoolExecutor(processes) as workers, ZipFile(path, "w", ZIP_LZMA) as stock:
+    """`counts` gives the number of planes from each of the SOURCES. For illustrations it is the
+    number of files to open in `clones`, each of which gives a few."""
+    with ProcessPoolExecutor(processes) as workers, ZipFile(path, "w", ZIP_DEFLATED) as stock:
         for source, count in counts.items():
-            for name, bits in workers.map(partial(_plane, scans, seed, source), range(count)):
-                stock.writestr(name, bits)
+            for part, (maker, calls) in enumerate(_makers(source, count, scans, clones)):
+                chances = (Chance(seed, SOURCES.index(source), part, n) for n in range(calls))
+                made = workers.map(partial(_packed, maker), chances, chunksize=8)
+                for number, (kind, bits) in enumerate(chain.from_iterable(made)):
+                    stock.writestr(f"{kind}/{source}-{part}-{number}", bits)
 
 
 def read_stock(paths: Sequence[Path]) -> tuple[Plane, Plane]:

@@ -19,7 +19,8 @@ from ..grids import FloatGrids, MaskedGrids
 from ..parameters import Parameters
 from ..train import Task
 
-SHARES = {"document": 0.7, "picture": 0.17, "mask": 0.13}
+SHARES = {"text": 0.3, "document": 0.3, "illustration": 0.15, "picture": 0.12, "mask": 0.13}
+PAGES_A_STEP = 128
 
 
 def _truth(stock: Stock, chance: Chance) -> Tensor:
@@ -83,4 +84,4 @@ _compiled_score = compiled(_score)
 
 
 def task(stocks: Sequence[Path]) -> Task:
-    return bilevel_task(partial(_loss, Stock(stocks)))
+    return bilevel_task(partial(_loss, Stock(stocks)), PAGES_A_STEP)

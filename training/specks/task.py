@@ -1,110 +1,148 @@
 """What the speck network trains on, and what that minimises."""
 
 from collections.abc import Sequence
-from functools import partial, reduce
-from operator import add
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from perfect_denoise.networks.bilevel_unet import BETA, INK, run_specks
-from perfect_denoise.networks.weights import ODDS
+from perfect_denoise.imageops.blocks import BLOCK, enlarged
+from perfect_denoise.networks._cells import cells_of, inked_cells
+from perfect_denoise.networks.bilevel_unet import BETA, CELL, INK, run_second_pass, run_specks
+from perfect_denoise.networks.margins import Margins, measure_margins
+from perfect_denoise.networks.weights import CENTRE, ODDS, ONE
 
-from ..bilevel.batches import CROP, Pages, Stock, in_cells, neighbour_spins
-from ..bilevel.device import BATCH, FLOAT, bilevel_task, by_page, compiled, on_device
-from ..chance import Chance
-from ..grids import MaskedGrids
+from ..bilevel.batches import CROP, Stock, in_cells, neighbour_spins
+from ..bilevel.device import BATCH, DEVICE, FLOAT, bilevel_task, on_device
+from ..chance import Chance, Plane
 from ..parameters import Parameters
+from ..sparse import Cells, SparseFloatGrids, taken
 from ..train import Task
+from .margins import measured, nearly_spotless
 
-SHARES = {"document": 0.88, "picture": 0.08, "mask": 0.04}
+SHARES = {"text": 0.3, "document": 0.39, "illustration": 0.22, "picture": 0.04, "mask": 0.05}
+SPOTLESS = {"text": 0.14, "document": 0.2, "illustration": 0.45, "picture": 0.45, "mask": 0.6}
+# This share of the dirt that has so many specks to a block is shown as content instead.
+STIPPLED, STIPPLE_RATE = 0.14, 0.3
 # Small marks count this many times over. The loss allows for that, so the log-odds do not shift.
 SMALL_WEIGHT = 6
+# A batch is one tall page. Its crops are parted by as many rows as the coarsest cell has.
+GAP = 64
+PAGES_A_STEP = 32
+WHOLE_CROP = np.ones((CROP // BLOCK,) * 2, np.bool_)
 
 
-def with_dirt(stock: Stock, chance: Chance) -> tuple[Pages, Tensor]:
+class Batch(NamedTuple):
+    """Each plane holds the crops one below another."""
+
+    seen: Plane
+    truth: Plane
+    is_small: Plane
+    kinds: Plane
+    margins: list[Margins]
+    # The crops whose stipple is made of dirt, so that only the margins can tell.
+    is_stippled: Plane
+
+
+def with_dirt(stock: Stock, chance: Chance) -> Batch:
     """Clean pages, a few of them blank, and what is seen of them."""
-    pages, rng = stock.pages(chance, SHARES), chance.rng
-    layers = rng.choice([1, 2], BATCH, p=[0.7, 0.3])
-    layers *= rng.random(BATCH) > np.where(pages.kinds == "document", 0.08, 0.55)
-    has = [rng.random(BATCH) > 0.05, layers > 0, layers > 1, rng.random(BATCH) < 0.1]
-    has_ink, *choices = on_device(np.stack(has))[..., None, None]
-    truth = pages.ink * has_ink
-    first, second = (stock.dirt(chance, pages.rows) for _ in range(2))
-    return pages._replace(ink=truth), _laid_over(truth, first, second, *choices)
+    pages = stock.pages(chance, SHARES)
+    ink, is_small, *layers = (
+        planes.numpy(force=True).view(np.bool_)
+        for planes in (pages.ink, pages.is_small, *(stock.dirt(chance, pages.rows) for _ in "12"))
+    )
+    ink &= chance.rng.random((BATCH, 1, 1)) > 0.03
+    seen, margins, is_stippled = ink.copy(), [], np.zeros(BATCH, np.bool_)
+    for number, (page, first, second) in enumerate(zip(seen, *layers, strict=True)):
+        dirt = first | second if chance.of(0.3) else first
+        dirt = dirt & (not chance.of(SPOTLESS[pages.kinds[number]]))
+        rates = _rates(dirt)
+        if rates[-1] > STIPPLE_RATE and chance.of(STIPPLED):
+            ink[number] = page[:] = page * chance.of(0.7) | _stipple(dirt, chance)
+            margins.append(nearly_spotless(_rates(layers[1][number - 1]), chance))
+            is_stippled[number] = True
+            continue
+        if rates[-1] < 0.4 and chance.of(0.4):
+            # Most real pages have less than a speck to a crop.
+            share = chance.scale(0.02, 0.6)
+            dirt &= enlarged(chance.rng.random((CROP // 64,) * 2) < share, 64)
+            rates *= share
+        if chance.of(0.1):
+            # A threshold that adapts leaves clean paper round the ink.
+            dirt &= cv2.dilate(page.view(np.uint8), np.ones((7, 7), np.uint8)) == 0
+        page |= dirt
+        margins.append(measured(rates, _rates(layers[1][number - 1]), chance))
+    planes = (np.pad(p, [(0, 0), (0, GAP), (0, 0)]) for p in (seen, ink, is_small & ink))
+    tall = [plane.reshape(-1, CROP).view(np.uint8) for plane in planes]
+    return Batch(tall[0], tall[1], tall[2], pages.kinds, margins, is_stippled)
 
 
-@compiled
-def _laid_over(
-    truth: Tensor,
-    first: Tensor,
-    second: Tensor,
-    has_first: Tensor,
-    has_second: Tensor,
-    adapts: Tensor,
-) -> Tensor:
-    dirt = first * has_first | second * has_second
-    # A threshold that adapts leaves clean paper round the ink.
-    return truth | dirt * ~(adapts & (_nearby(truth, 3) > 0))
+def _stipple(dirt: Plane, chance: Chance) -> Plane:
+    """The same marks as shading: all over the crop, or within an outline."""
+    height = chance.noise(dirt.shape, chance.scale(50, 200)) + chance.between(0, 2.5)
+    return dirt & (height > 0) | (abs(height) < chance.pick([0, 0.015, 0.03]))
 
 
-def existing(pixels: Tensor) -> Tensor:
-    """The cells with ink, but for those deep in solid ink."""
-    return pixels.amax(3) * functional.max_pool2d(1 - pixels.amin(3), 3, 1, 1)
+def _rates(dirt: Plane) -> Plane:
+    blocks, dirty = measure_margins(dirt, WHOLE_CROP)
+    return -np.log1p(-dirty / (blocks + 0.5))
 
 
-def _nearby(planes: Tensor, reach: int) -> Tensor:
-    """The ink in the square round each pixel."""
-    total = functional.pad(planes, (reach,) * 4)
-    for axis in (1, 2):
-        total = reduce(add, (total.narrow(axis, k, CROP) for k in range(2 * reach + 1)))
-    return total
+def outputs(parameters: Parameters, batch: Batch) -> tuple[Cells, Tensor]:
+    """Each inked cell's log-odds from the first pass, and those of content after the second."""
+    exists = inked_cells(batch.seen, True)
+    pixels = cells_of(batch.seen, True, INK, -1, -1, len(exists) + 2, exists.shape[1] + 2, b"")
+    grids = SparseFloatGrids(parameters, exists)
+    (scale, features), (_, first) = run_specks(on_device(pixels).to(FLOAT), grids)
+    told = on_device(np.stack([margins.features() for margins in batch.margins])).to(FLOAT) / ONE
+    both = torch.cat([features, taken(told, scale.rows // ((CROP + GAP) // CELL))], 1)
+    change, first = run_second_pass(Cells(scale, both), grids).values.float(), first.float()
+    final = first[:, : CELL**2].clamp(-CENTRE / ONE, CENTRE / ONE) + change
+    return Cells(scale, ODDS * first[: len(scale.rows)]), ODDS * final[: len(scale.rows)]
 
 
 def _loss(stock: Stock, parameters: Parameters, chance: Chance) -> Tensor:
-    pages, seen = with_dirt(stock, chance)
-    by_kind = by_page(np.where(pages.kinds == "picture", 0.5, 1)), by_page(pages.kinds != "mask")
-    # The first run makes the weights, which compiled code cannot do.
-    score = _compiled_score if parameters.weights else _score
-    return score(parameters, _targets(seen, pages.ink, pages.is_small), *by_kind)
+    batch = with_dirt(stock, chance)
+    (scale, first), final = outputs(parameters, batch)
+    content, small, document, writing, _ = first.split([16, 16, 1, 1, 14], 1)
+    places = on_device(scale.rows * (CROP // CELL) + scale.columns)
+    page = on_device(scale.rows // ((CROP + GAP) // CELL)).long()
 
+    crowd = cv2.boxFilter(batch.seen, -1, (9, 9), normalize=False, borderType=cv2.BORDER_CONSTANT)
+    planes = [on_device(p)[None] for p in (batch.seen, batch.truth, batch.is_small, crowd)]
+    seen, truth, is_small, around, spins = (
+        cells.flatten(0, 2).index_select(0, places).float()
+        for cells in (*map(in_cells, planes), neighbour_spins(planes[1]))
+    )
 
-@compiled
-def _targets(seen: Tensor, truth: Tensor, is_small: Tensor) -> tuple[Tensor, ...]:
-    planes = seen, truth, is_small & truth, _nearby(seen, 4)
-    return *(in_cells(plane).contiguous() for plane in planes), neighbour_spins(truth)
+    def of_kind(*kinds: str) -> Tensor:
+        return on_device(np.isin(batch.kinds, kinds)).float()[page, None]
 
-
-def _score(
-    parameters: Parameters,
-    targets: Sequence[Tensor],
-    by_kind: Tensor,
-    may_be_document: Tensor,
-) -> Tensor:
-    seen, truth, is_small, crowd, spins = targets
-    exists = existing(pixels := seen.to(FLOAT))
-    output = ODDS * run_specks(INK * pixels, MaskedGrids(parameters, exists)).float()
-    content, small, document, _ = output.split([16, 16, 1, 15], 3)
-    truth, is_small = truth.float(), is_small.float()
-
-    scored = exists[..., None].float()
-    # A loss over pixels alone would never notice the one speck on a clean page.
-    weights = scored * seen * (0.5 + 20 / (10 + crowd))
-    shift = torch.log1p((SMALL_WEIGHT - 1) * small.detach().sigmoid())
     surprise = partial(functional.binary_cross_entropy_with_logits, reduction="none")
-    losses = surprise(content + shift + BETA * spins, truth) * (1 + (SMALL_WEIGHT - 1) * is_small)
-    losses = weights * (losses + 0.1 * truth * surprise(small, is_small))
-    of_kind = scored * surprise(document, truth.amax(3, keepdim=True) * may_be_document)
-    totals = (losses.sum(3, keepdim=True) + 0.3 * of_kind).sum((1, 2, 3), keepdim=True)
+    added = BETA * spins + torch.log1p((SMALL_WEIGHT - 1) * small.detach().sigmoid())
+    is_plain = on_device(~batch.is_stippled).float()[page, None]
+    losses = 0.35 * is_plain * surprise(content + added, truth) + 0.65 * surprise(
+        final + added, truth
+    )
+    losses *= 1 + (SMALL_WEIGHT - 1) * is_small
+    losses += 0.1 * is_plain * truth * surprise(small, is_small)
+    # A loss over pixels alone would never notice the one speck on a clean page.
+    losses = (losses * seen * (0.5 + 20 / (10 + around))).sum(1, keepdim=True)
+    has_content = truth.amax(1, keepdim=True)
+    losses += 0.2 * is_plain * surprise(document, has_content * (1 - of_kind("mask")))
+    # A mixture has writing in some of its cells, and nothing says which.
+    is_known = is_plain * (1 - has_content * of_kind("document", "picture"))
+    losses += 0.1 * is_known * surprise(writing, has_content * of_kind("text"))
+    totals = torch.zeros(BATCH, device=DEVICE).index_add(0, page, losses[:, 0])
     # Thick dirt and halftones are bound to have many errors, and must not drown the other pages.
+    by_kind = on_device(np.where(batch.kinds == "picture", 0.5, 1).astype(np.float32))
     return (by_kind * (totals + 500).sqrt()).mean() / 100
 
 
-_compiled_score = compiled(_score)
-
-
 def task(stocks: Sequence[Path]) -> Task:
-    return bilevel_task(partial(_loss, Stock(stocks)))
+    return bilevel_task(partial(_loss, Stock(stocks)), PAGES_A_STEP)

@@ -3,8 +3,10 @@
 import numpy as np
 
 from ...core.arrays import Bits, Places, count_true, is_mostly_black
+from ...core.control import Control
 from ...imageops.blocks import BLOCK, sum_nearby, to_pixels
 from ...imageops.windows import box_sum, excerpt, extent_of, scaled, without_margin
+from ...networks.speck_network import holds_writing
 from .flip_rates import EXCERPT_PIXELS, FlipRates, estimate_rates
 
 # Below this rate, or on fewer blocks, flips on part of a page are left to the model for specks.
@@ -41,7 +43,7 @@ def has_few_lone_pixels(lone: Places, surrounded: Places) -> bool:
 
 
 def flipped_area(
-    ink: Bits, known: Bits | None, lone: Places, surrounded: Places
+    ink: Bits, known: Bits | None, lone: Places, surrounded: Places, control: Control
 ) -> tuple[Bits, FlipRates] | None:
     """If a part of the page has flips, and the rest far fewer: its blocks, and the rates there."""
     if count_true(lone > 1) < FEWEST_BLOCKS:
@@ -73,7 +75,10 @@ def flipped_area(
     rates = estimate_rates(part, within)
     if min(rates) < max(rate / 2, LEAST_LOCAL_RATE) or not are_independent(part, rates, within):
         return None
-    return sum_nearby(noisy.astype(np.int32), 5) > 0, rates
+    area = sum_nearby(noisy.astype(np.int32), 5) > 0
+    # The grain of a picture can look just like flips, but it stops at the picture's outline.
+    is_enclosed = count_true(area[1:-1, 1:-1]) == count_true(area)
+    return None if is_enclosed and not holds_writing(part & within, control) else (area, rates)
 
 
 def _inside(marked: Bits) -> Bits:

@@ -15,8 +15,8 @@ from ...networks.flip_network import Levels, read_flips
 from ..levels import EVEN, LOG_ODDS, OUTPUT_ODDS, TOP_LEVEL, levels_for, levels_or_fixed, model_for
 from .flip_rates import FlipRates
 
-# A cell with these log-odds of being one colour is taken as that, unless the rates rule it out.
-FLAT_ODDS, FLAT_CONTEXT = 4, 25
+# The log-odds of its one colour, in a cell that the first pass finds flat.
+FLAT_CONTEXT = 25
 # The shipped network predicts dense patterns badly: dithers, with more than this many changes of
 # colour in each cell that is not flat, and screens or square codes, where this share is not flat.
 FINEST_TEXTURE, BUSIEST_SHARE = 8.5, 0.55
@@ -38,7 +38,7 @@ def flips_model(
     tables = Levels(
         *(levels_or_fixed(sign * (odds + own[:, None])) for odds in (flat, OUTPUT_ODDS))
     )
-    levels, cells = read_flips(ink, colour, rates, FLAT_ODDS, tables, control)
+    levels, cells = read_flips(ink, colour, rates, tables, control)
     is_busy = cells * CELL**2 > BUSIEST_SHARE * ink.size
     if cells >= FEWEST_CELLS and (is_busy or _colour_changes(levels) > FINEST_TEXTURE * cells):
         network = BlindSpotNetwork(rates, not colour, seed, control)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Bits, Bytes, Places, Values, count_true, is_mostly_black
+from ...core.arrays import Bits, Bytes, Places, Values, count_true
 from ...core.chances import Costs
 from ...core.control import Control
 from ...imageops.blocks import BLOCK, count_by_block, share_nearby, sum_nearby
@@ -16,9 +16,6 @@ from ..levels import BEYOND_DOUBT, OUTPUT_ODDS, levels_or_fixed
 
 # Training has more broken and ragged content than most pages, which raises its log-odds this much.
 LEANING = 0.4
-# On real scans black specks outnumber white holes by these log-odds, 19 to 1. That counts where
-# both colours are plentiful, since there the white is seldom writing on a negative.
-RARER_IF_WHITE = 3
 # How many pixels of dirt are worth leaving to save one of a crumb or a stroke's edge; of a dot or
 # an accent; and of a blot, which may be a whole clogged letter.
 PIXEL_COST, DOT_COST, BLOT_COST = 9, 36, 100
@@ -28,9 +25,9 @@ DOT_SIZES, BLOT_SIZES = (5, 14), (18, 35)
 # The chance that each byte of output stands for. No library's last bit enters.
 CHANCES = (1 / (1 + np.exp(-OUTPUT_ODDS.astype(float)))).round(4)
 
-# The commoner colour can have specks only if the other fills this much of the page, and only near
-# where it fills less than this much itself.
-LEAST_GROUND, MOST_LOCAL_SHARE = 0.2, 0.25
+# With less white than this, a page is white writing on black. Otherwise, black specks are looked
+# for near where black fills less than the second share.
+LEAST_PAPER, MOST_LOCAL_SHARE = 0.2, 0.25
 
 
 class Specks(NamedTuple):
@@ -49,27 +46,17 @@ class Specks(NamedTuple):
 
 
 def find_specks(ink: Bits, strength: float, forced: bool, control: Control) -> list[Specks] | None:
-    """Specks only add ink, so each colour is judged against the other as its paper. Unless forced,
-    a page with no dirt gives None. So does a mask, which has no writing or drawing."""
+    """Specks only add ink, and white counts as ink only on a negative. Unless forced, a page with
+    no dirt gives None. So does a mask, which has no writing or drawing."""
     black = count_true(ink) / ink.size
-    scarcer, has_both = black <= 0.5, min(black, 1 - black) > LEAST_GROUND
-    found: list[Specks] = []
-    for colour in (scarcer, not scarcer) if has_both else (scarcer,):
-        shift = round(LEANING + 2 * math.log(strength), 4)
-        shift -= RARER_IF_WHITE if has_both and not colour else 0
-        counts = count_by_block(ink, colour)
-        is_scarce = share_nearby(counts, ink.shape) < MOST_LOCAL_SHARE
-        wanted = (sum_nearby(is_scarce.astype(np.int32), 5) > 0) | (colour == scarcer)
-        judgement = judge(ink, colour, wanted, BEYOND_DOUBT + shift, control)
-        if forced or judgement.is_document:
-            found += (_specks(ink, doubts, colour, shift) for doubts in judgement.doubts)
+    colour, shift = black < 1 - LEAST_PAPER, round(LEANING + 2 * math.log(strength), 4)
+    wanted = np.ones([-(-side // BLOCK) for side in ink.shape], np.bool_)
+    if colour and black > 0.5:
+        is_paper = share_nearby(count_by_block(ink, colour), ink.shape) < MOST_LOCAL_SHARE
+        wanted = sum_nearby(is_paper.astype(np.int32), 5) > 0
+    by_tile = judge(ink, colour, wanted, BEYOND_DOUBT + shift, forced, control)
+    found = [_specks(ink, doubts, colour, shift) for doubts in by_tile]
     return found if forced or any(specks.rejected for specks in found) else None
-
-
-def holds_writing(ink: Bits, control: Control) -> bool:
-    """Or drawing, and not only objects or dirt."""
-    everywhere = np.ones([-(-side // BLOCK) for side in ink.shape], np.bool_)
-    return judge(ink, not is_mostly_black(ink), everywhere, -BEYOND_DOUBT, control).is_document
 
 
 def _specks(ink: Bits, doubts: Doubts, colour: bool, shift: float) -> Specks:
