@@ -6,12 +6,13 @@ A colour image has the shape (height, width, 3), and holds bytes of red, green a
 
 from dataclasses import dataclass, replace
 from dataclasses import field as attribute
+from functools import partial
 from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import pipeline, stacks
+from . import intake, pipeline
 from .core.arguments import check_whole, naming
 from .core.arrays import Bits, count_true
 from .core.errors import Argument, UsageError
@@ -34,11 +35,11 @@ from .core.options import (
     flip_rates,
     root_seed,
 )
-from .core.page import Encoding, Page, read_labels, read_page
+from .core.page import Page
 from .core.result import Corrupted, Removal, Result, Samples
 from .core.seeds import Randomness, Stream
-from .core.stack import Stack, are_labels, sampled
 from .core.statistics import Epoch, Statistics
+from .core.tones import as_picture
 from .fields.diagnosis import Diagnosis
 from .fields.fitting import PageModel, Risks
 from .imageops import noise as noises
@@ -83,6 +84,7 @@ class Fitted:
     _made: PageModel = attribute(repr=False)
     _options: Options = attribute(repr=False)
     _labels: Labels | None = attribute(repr=False)
+    _kind: dict[str, str] = attribute(repr=False)
 
 
 def denoise(
@@ -122,11 +124,7 @@ def denoise(
     seed = 0 if options.get("seed") is None else options["seed"]
     given = {**options, "samples": samples, "seed": seed}
     given |= {k: v for k, v in {"crop": crop, "deskew": deskew, "colour": colour}.items() if v}
-    masks = Masks.of(protect, missing)
-    chosen = Options.of(given)
-    if stack := _stack(image, chosen.model):
-        return stacks.finish(stacks.prepare(stack, masks, chosen))
-    return pipeline.finish(_prepare(image, masks, given))
+    return pipeline.finish(_prepare(image, Masks.of(protect, missing), given))
 
 
 def sample(
@@ -168,24 +166,21 @@ def sample(
         pull = np.asarray(field)
     uniform = None if pull.ndim else pull.item()
     check_sample_request(image is not None, size, uniform, n, masks.is_any, couplings is not None)
-    chosen = Options.of(options)
     if image is None:
-        driver, labels, *_ = pipeline.prepare_field(pull, size, chosen, None, couplings)
-    elif stack := _stack(image, chosen.model):
-        labelled = stacks.prepare(stack, masks, chosen)
-        numbers = np.concatenate(list(stacks.draws(labelled, n)))
-        values = labelled.written(numbers)
-        return Samples(labelled.is_black(numbers), labelled.driver.statistics, _values=values)
+        prepared = pipeline.prepare_field(pull, size, Options.of(options), None, couplings)
     else:
-        driver, labels, *_ = _prepare(image, masks, dict(options))
-        if driver.options.scale not in ("auto", driver.statistics.scale):
-            raise UsageError(Argument("scale"), " enlarges the draws only of a grey or colour page")
-    images = np.empty((n, *driver.shape), np.bool_)
-    done = 0
-    for batch in driver.draws(n):
-        images[done : done + len(batch)] = batch
+        prepared = _prepare(image, masks, dict(options))
+    driver, labels, stack = prepared.driver, prepared.labels, prepared.stack
+    if driver.options.scale not in ("auto", driver.statistics.scale or 1):
+        raise UsageError(Argument("scale"), " enlarges the draws only of a grey or colour page")
+    seen = stack.seen() if stack else np.empty(driver.shape, np.bool_)
+    draws, done = np.empty((n, *seen.shape), seen.dtype), 0
+    for batch in pipeline.draws(prepared, n):
+        draws[done : done + len(batch)] = batch
         done += len(batch)
-    return Samples(images, driver.statistics, labels)
+    if labels and draws.dtype != np.bool_:
+        return Samples(draws != seen, driver.statistics, _values=labels.written(draws))
+    return Samples(draws, driver.statistics, labels)
 
 
 def fit(
@@ -209,13 +204,14 @@ def fit(
     _refuse_denoising_options(options)
     chosen = Options.of(options)
     chosen = replace(chosen, seed=chosen.seed or 0)
-    if _stack(image, chosen.model):
-        raise UsageError("a volume, or an image of many labels, goes straight to denoise or sample")
     page = _read(image, chosen).with_masks(Masks.of(protect, missing))
+    if page.is_stack:
+        raise UsageError("a volume, or an image of many labels, goes straight to denoise or sample")
     diagnosis, made, _ = pipeline.fit_page(page, Driver(page.shape, chosen))
     field = np.array(made.model.field)[made.model.levels]
+    kind = {"kind": page.kind, "kind_reason": page.reason}
     return Fitted(
-        diagnosis, field, made.model.beta, made.observed.copy(), made, chosen, page.labels
+        diagnosis, field, made.model.beta, made.observed.copy(), made, chosen, page.labels, kind
     )
 
 
@@ -245,7 +241,8 @@ def corrupt(
     """
     NoiseOptions(noise=noise, flip_rate=flip_rate, cover=cover, sigma=sigma)
     check_whole("index", index, 0, 2**64 - 1)
-    ink, seed = _read(image, Options()).ink(), root_seed(seed)
+    with naming("image"):
+        (ink, _), seed = intake.ink_of(np.asarray(image)), root_seed(seed)
     randomness = Randomness(seed, Stream.NOISE, index)
     facts = Statistics(
         width=ink.shape[1], height=ink.shape[0], seed=seed, model=noise, noise_index=index
@@ -270,34 +267,35 @@ def _refuse_denoising_options(options: Keywords) -> None:
         raise UsageError(Argument(name), " is for denoise")
 
 
-def _stack(image: ArrayLike | Fitted, model: str) -> Stack | None:
-    if isinstance(image, Fitted):
-        return None
-    with naming("image"):
-        values = np.asarray(image)
-        # As labels, their black would be the lower value.
-        if values.dtype.kind in "if" and values.min(initial=0) == -1 and (abs(values) == 1).all():
-            raise UsageError("for spins, pass spins > 0")
-        if values.ndim < 3 or not values.size:
-            return read_labels(values, Encoding(holds_values=True), model)
-        # A short last axis holds channels.
-        if values.shape[2:] == (3,) or values.shape[-1] <= 4 < values.shape[-2]:
-            return None
-        rows = sampled(values.reshape(-1, values.shape[-1]), 16)
-        if model not in ("labels", "probability") and not are_labels(rows, None, True):
-            raise UsageError(f"its shape is {values.shape}, and a volume must hold labels")
-        return Stack(values, values.ndim - 3, is_probability=model == "probability")
-
-
 def _read(image: ArrayLike, options: Options) -> Page:
     with naming("image"):
-        return read_page(np.asarray(image), is_probability=options.model == "probability")
+        values, encoding, model = np.asarray(image), intake.EXACT, options.model
+        # As a mask, their black would be the lower value.
+        if values.dtype.kind in "if" and values.min(initial=0) == -1 and (abs(values) == 1).all():
+            raise UsageError("for spins, pass spins > 0")
+        has_channels = values.ndim > 2 and (
+            values.shape[2:] == (3,) or values.shape[-1] <= 4 < values.shape[-2]
+        )
+        if values.ndim < 3 or has_channels or not values.size:
+            to_picture = partial(as_picture, keeps_colour=options.colour == "keep")
+            return intake.take_in(values, encoding, model, to_picture=to_picture)
+        slices, axis = values.reshape(-1, *values.shape[-2:]), values.ndim - 3
+        reason, *_, are_pictures = intake.judge_stack(
+            slices, values.shape[:-2], axis, encoding, model
+        )
+        if are_pictures:
+            raise UsageError(f"its shape is {values.shape}, and a volume must hold labels")
+        apart = "its slices are unrelated, or hold writing, so each is cleaned alone"
+        return intake.take_in_stack(
+            values, encoding, model, axis if reason else None, reason or apart
+        )
 
 
 def _prepare(image: ArrayLike | Fitted, masks: Masks, given: dict[str, Any]) -> pipeline.Prepared:
     options = Options.of(given)
     if not isinstance(image, Fitted):
-        return pipeline.prepare(_read(image, options).with_masks(masks), options)
+        (prepared,) = pipeline.prepare(_read(image, options).with_masks(masks), options)
+        return prepared
     for name in [*(given.keys() & FITTING_OPTIONS), *masks.digests()]:
         raise UsageError(Argument(name), " shapes the model, so give it to fit")
     for name in given.keys() & FINISHING_OPTIONS:
@@ -315,5 +313,6 @@ def _prepare(image: ArrayLike | Fitted, masks: Masks, given: dict[str, Any]) -> 
         risks = Risks(costs=made.risks.costs)
         made = PageModel("field", model, made.observed, scale=made.scale, risks=risks)
     driver = Driver(field.shape, options)
+    driver.note(**image._kind)
     pipeline.start_sampler(made, driver)
     return pipeline.Prepared(driver, image._labels, risks=made.risks)

@@ -14,8 +14,9 @@ from PIL import Image
 
 from .core.arrays import Bytes, bands
 from .core.options import Options
-from .core.page import Encoding, read_page
+from .core.page import Encoding
 from .formats.pixels import picture_of
+from .intake import take_in
 from .pipeline import denoise
 
 # Programs that call OCRmyPDF listen to its logger, and would not know of ours.
@@ -41,13 +42,14 @@ def filter_ocr_image(page: Any, image: Image.Image) -> Generator[None, Image.Ima
 def _cleaned(rendering: Image.Image, about: Any) -> Image.Image:
     scanned = _unstretched(rendering, about)
     pixels = np.asarray(scanned if scanned.mode in ("1", "L") else scanned.convert("RGB"))
-    page = read_page(
+    page = take_in(
         ~pixels if scanned.mode == "1" else pixels,
         Encoding(holds_values=False),
         to_picture=lambda values: picture_of(values, may_be_labels=False),
     )
     # OCRmyPDF gives each core a page.
-    cleaned = Image.fromarray(~denoise(page, Options(seed=0, threads=1)).image)
+    (result,) = denoise(page, Options(seed=0, threads=1))
+    cleaned = Image.fromarray(~result.image)
     cleaned = cleaned.resize(rendering.size, Image.Resampling.NEAREST)
     cleaned.info["dpi"] = rendering.info["dpi"]
     return cleaned

@@ -6,7 +6,7 @@ import pty
 import subprocess
 import sys
 import termios
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,7 @@ from scipy import ndimage
 
 from perfect_denoise.core.control import Control
 from perfect_denoise.core.model import Model
+from perfect_denoise.core.options import Options
 from perfect_denoise.formats.content import Content
 from perfect_denoise.formats.page import Selection
 from perfect_denoise.formats.read import open_document
@@ -72,7 +73,7 @@ def read_pages(path, max_pixels=10**8):
     """As the command reads them."""
     with ExitStack() as stack:
         document = open_document(Source(str(path), stack), Selection(max_pixels), stack)
-        return [Content.read(page)[1] for page in document.pages()]
+        return [Content.of(page).page(page, Options()) for page in document.pages()]
 
 
 def listing(folder):
@@ -114,5 +115,12 @@ def draws_of(sampler, count):
 def on_a_terminal(*words):
     reader, terminal = pty.openpty()
     termios.tcsetwinsize(terminal, (24, 80))
-    code = subprocess.run([*COMMAND, *words], stdout=terminal, stderr=terminal).returncode
-    return code, os.read(reader, 1 << 16).decode()
+    shown = b""
+    with subprocess.Popen([*COMMAND, *words], stdout=terminal, stderr=terminal) as process:
+        os.close(terminal)
+        # Linux ends a terminal's output with an error, and other systems with an empty read.
+        with suppress(OSError):
+            while more := os.read(reader, 1 << 16):
+                shown += more
+    os.close(reader)
+    return process.returncode, shown.decode()

@@ -1,6 +1,7 @@
 """Imports point down the list in docs/development.md."""
 
 import ast
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -17,7 +18,7 @@ LAYERS = [
     "__init__",
     "api",
     "pipeline",
-    "stacks",
+    "intake",
     "render",
     "fields",
     "geometry",
@@ -61,3 +62,13 @@ def test_imports_point_down(module):
             assert DEPTH[below[0]] >= DEPTH[own], name
         else:
             assert own in HOMES.get(top, {own}), name
+
+
+def test_no_imports_form_a_circle():
+    names = {".".join([PACKAGE.name, *m.with_suffix("").parts]): m for m in MODULES}
+    needs = {
+        name: {n for full in imported_by(module) for n in (full, full.rpartition(".")[0])}
+        & names.keys()
+        for name, module in names.items()
+    }
+    assert len(list(TopologicalSorter(needs).static_order())) == len(names)

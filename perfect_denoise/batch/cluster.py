@@ -13,7 +13,8 @@ from ..core._machine import reuse_freed_memory
 from ..core.errors import Argument, ClusterError, FileError, UsageError, printable
 from ..core.version import __version__
 from .recipes import Recipe
-from .work import Outcome, Step, Work, perform
+from .work import Outcome, Step, Work
+from .workers import perform
 
 CONNECT_SECONDS, SECONDS_WITHOUT_WORKERS = 10, 30
 WAITING_A_THREAD, MOST_BYTES_WAITING = 4, 1 << 29
@@ -40,14 +41,13 @@ class ClusterWorkers:
         self._counted, self._cluster_threads = time.monotonic(), self._count_threads()
 
     def put(self, work: Work) -> None:
-        assert work.page
         key = self._name, f"{printable(str(work.source))}, page {work.number}", os.urandom(4).hex()
         arguments = self._recipe, work, self._threads, __version__
         try:
             future = self._client.submit(_work, *arguments, key=key)
         except Exception as error:
             raise self._lost() from error
-        self._futures.append((future, len(work.page.data)))
+        self._futures.append((future, sum(len(page.data) for page in work.slices)))
 
     @property
     def is_full(self) -> bool:
@@ -100,4 +100,4 @@ def _work(recipe: Recipe, work: Work, threads: int, version: str) -> list[Step]:
         raise FileError(f"a worker has version {__version__}, not {version}")
     reuse_freed_memory()
     # Decoding empties a page, and Dask may run a task again.
-    return list(perform(recipe, replace(work, page=copy(work.page)), threads))
+    return list(perform(recipe, replace(work, slices=tuple(map(copy, work.slices))), threads))

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..core.errors import FileError
+from ..formats.detection import CONVERT_VOLUME, UNREAD_VOLUMES
 from ..formats.source import CHANGED, Source
 
 if TYPE_CHECKING:
@@ -32,6 +33,8 @@ class SingleFile:
         """Check every header, and give the number of pages."""
         from ..formats.read import open_document
 
+        if not self.kind and UNREAD_VOLUMES.search(self._name):
+            raise FileError(CONVERT_VOLUME)
         self.document = open_document(self._source, selection, self._stack)
         return len(self.document.entries)
 

@@ -5,9 +5,11 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from ..core.errors import Argument, ClusterError, FileError, UsageError
+from ..formats.axes import Axes
 from ..formats.detection import ARRAY_FORMATS, Format, format_like
 from ..formats.stamp import Origin, recipe_of
 from .destinations import ANIMATION, RESULT, InputGuard
@@ -16,11 +18,12 @@ from .inputs import Book, PartError, SingleFile
 from .plan import Task
 from .recipes import ModelRecipe, Recipe, SampleRecipe
 from .records import Record
-from .work import Blank, Finished, Work, Workers
+from .work import Blank, Finished, Work
+from .workers import Workers
 
 if TYPE_CHECKING:
     from ..formats.page import Document, Selection
-    from ..formats.stacks import Verdict
+    from ..intake import Stacking
     from .outputs import Outputs
 
 
@@ -34,6 +37,8 @@ class Job:
     force: bool = False
     # With a drawn seed, any earlier seed's output in a folder counts as done.
     seed_was_drawn: bool = False
+    # Masks, fields and couplings, which show in the outputs as the inputs do.
+    also_read: tuple[str, ...] = ()
 
 
 class FileJob:
@@ -83,14 +88,14 @@ class FileJob:
                 if isinstance(made, Finished):
                     finished = made
                 elif isinstance(made, Blank):
-                    is_dropped = self._has_kept_a_page or work.place < work.pages
+                    is_dropped = self._has_kept_a_page or work.pages_left > 0
                 elif is_dropped and made.role != ANIMATION:
                     self._outputs.drop(made.role)
                 else:
                     left = self._outputs.add(made) or left
             self._has_kept_a_page |= not is_dropped
             self._outputs.note(finished.statistics)
-            if work.place == work.pages:
+            if not work.pages_left:
                 self._publish()
         except (BrokenPipeError, ClusterError):
             raise
@@ -99,7 +104,7 @@ class FileJob:
             return replace(failure, seconds=time.perf_counter() - start)
         record = Record(*names, "ok", work.number, dropped=is_dropped, **finished._asdict())
         record = Record(*names, "skipped", work.number, reason=left) if left else record
-        return replace(record, pages_left=work.pages - work.place, is_last=work.place == work.pages)
+        return replace(record, pages_left=work.pages_left, is_last=not work.pages_left)
 
     def _publish(self) -> None:
         if self._source:
@@ -132,53 +137,64 @@ class FileJob:
         if source:
             work = replace(work, pages=source.open(self._selection(work.formats[RESULT])))
         document = source.document if source else None
-        verdict = self._verdict_on(document)
-        self._prepare_outputs(work, document, verdict.is_volume)
+        series = self._series_in(document) or [(Axes((work.pages,)), None)]
+        is_volume = any(stacking and stacking.volume_reason for _, stacking in series)
+        self._prepare_outputs(work, document, series[0][0] if is_volume else None)
         if not source:
             yield work
             return
         if not work.pages:
             self._publish()
-        if document and verdict.is_volume:
-            yield self._volume(work, document)
-            return
         left = document.left if document else []
         for place, (number, _, reason) in enumerate(left, 1):
             is_last = not work.pages and place == len(left)
             yield Record(*self._names, "skipped", number, reason=reason, is_last=is_last)
-        for place, (name, entry, page) in enumerate(source.leaves(), 1):
-            # In a book, a page's place sets it apart as its file's name does in a folder.
-            apart = str(place) if self._task.parts else work.name_in_folder
-            page.metadata = verdict.applied_to(page.metadata)
-            yield replace(
-                work,
-                source=name,
-                page=page,
-                pixels=entry.pixels,
-                place=place,
-                number=entry.page or 1,
-                name_in_folder=apart,
-            )
+        leaves, place = source.leaves(), 1
+        for axes, stacking in series:
+            together = axes.pages if stacking and stacking.volume_reason else 1
+            for _ in range(axes.pages // together):
+                names, entries, pages = zip(*islice(leaves, together), strict=True)
+                yield replace(
+                    work,
+                    source=names[0],
+                    slices=pages,
+                    pixels=sum(entry.pixels for entry in entries),
+                    place=place,
+                    number=entries[0].page or 1,
+                    # In a book, a page's place sets it apart as its file's name does in a folder.
+                    name_in_folder=str(place) if self._task.parts else work.name_in_folder,
+                    stacking=stacking,
+                    axes=axes,
+                )
+                place += together
 
-    def _verdict_on(self, document: "Document | None") -> "Verdict":
-        from ..formats.stacks import Verdict, judged
+    def _series_in(self, document: "Document | None") -> list[tuple[Axes, "Stacking | None"]]:
+        """The selected pages in series, each judged as a whole."""
+        recipe, most = self._job.recipe, self._job.max_pixels
+        if not (
+            document
+            and isinstance(recipe, ModelRecipe)
+            and any(a.pages > 1 for a in document.series)
+        ):
+            return []
+        from ..formats.content import stacking_of
 
-        recipe = self._job.recipe
-        if not document or not isinstance(recipe, ModelRecipe):
-            return Verdict()
-        is_by_slice = (
-            recipe.options.is_for_slices or recipe.masks or ANIMATION in self._task.outputs
-        )
-        return judged(document, recipe.options.model, not is_by_slice)
-
-    def _volume(self, work: Work, document: "Document") -> Work:
-        if (voxels := sum(entry.pixels for entry in document.entries)) > self._job.max_pixels:
-            over = f"the volume is too large: {voxels:,} voxels is over the limit ("
-            raise FileError(over, Argument("max_pixels"), ")")
-        slices = tuple(document.pages())
-        return replace(
-            work, page=slices[0], pixels=voxels, pages=1, slices=slices, axes=document.axes
-        )
+        options, slices, found, first = recipe.options, document.slices(), [], 0
+        is_by_slice = options.is_for_slices or recipe.masks or ANIMATION in self._task.outputs
+        for axes in document.series:
+            stacking, first = stacking_of(slices, axes, options.model), first + axes.pages
+            if is_by_slice or recipe.page:
+                stacking = stacking._replace(volume_reason="")
+            if recipe.page and recipe.page <= first:
+                return [(Axes(), stacking)]
+            if (
+                stacking.volume_reason
+                and (voxels := axes.pages * document.entries[first - 1].pixels) > most
+            ):
+                over = f"the volume is too large: {voxels:,} voxels is over the limit ("
+                raise FileError(over, Argument("max_pixels"), ")")
+            found.append((axes, stacking))
+        return [*found]
 
     def _template(self) -> Work:
         """What the work of all the pages has in common."""
@@ -189,7 +205,8 @@ class FileJob:
             if to.is_folder and role not in recipe.netpbm_suffixes
         )
         formats: dict[str, Format] = {
-            role: to.format or format_like(source.kind if source and role not in series else None)
+            role: to.format
+            or format_like(source.kind if source and role not in (*series, ANIMATION) else None)
             for role, to in task.outputs.items()
         }
         # Of the netpbm formats, only those that may be grey can hold a mask's values.
@@ -200,23 +217,29 @@ class FileJob:
             task.source, sha256, task.name_in_folder, formats, series, recipe.bilevel or is_pbm
         )
 
-    def _prepare_outputs(self, work: Work, document: "Document | None", is_volume: bool) -> None:
+    def _prepare_outputs(
+        self, work: Work, document: "Document | None", volume: Axes | None
+    ) -> None:
         from .outputs import Outputs  # a run that skips every file needs none of what this imports
 
         job, recipe = self._job, self._job.recipe
         formats = {role: work.formats[role] for role in work.formats.keys() - work.series}
+        self._check_room(work.pages, formats, document, volume)
         whole = document.array_shape if document else None
-        stack_shape = self._stack_shape(work.pages, formats, is_volume)
+        axes = (document and document.axes) or (
+            Axes((work.pages,), "I") if work.pages > 1 else Axes()
+        )
         if isinstance(recipe, SampleRecipe):
             whole = recipe.shape and (recipe.count, *recipe.shape)
-            stack_shape += document.axes.shape if document and document.axes and is_volume else ()
+            axes = axes.repeated(recipe.count)._replace(is_declared=False)
         seed = recipe.options.seed or 0
         self._outputs = Outputs(
-            self._task.sources,
+            (*self._task.sources, *job.also_read),
             self._task.outputs,
             work.formats,
             document,
-            lambda page: whole or (*stack_shape, *page),
+            axes,
+            whole,
             Origin(work.input_sha256, recipe_of(recipe.settings), seed, pages=work.pages),
             recipe.settings,
             job.force,
@@ -241,10 +264,14 @@ class FileJob:
             greys=recipe.takes_greys,
         )
 
-    def _stack_shape(
-        self, pages: int, formats: dict[str, Format], is_volume: bool
-    ) -> tuple[int, ...]:
-        """How many images each of these files must take. Raises if one cannot."""
+    def _check_room(
+        self,
+        pages: int,
+        formats: dict[str, Format],
+        document: "Document | None",
+        volume: Axes | None,
+    ) -> None:
+        """Raises if one of these files cannot take all that is to go into it."""
         recipe, most = self._job.recipe, self._job.max_pixels
         single = {formats[role] for role in formats.keys() - {ANIMATION}} & {"png", "jpeg"}
         if not isinstance(recipe, SampleRecipe):
@@ -253,7 +280,10 @@ class FileJob:
                     f"its {pages} pages do not fit in one {min(single).upper()}; use .tif or "
                 )
                 raise FileError(too_many, Argument("format", "tiff"))
-            return (pages,) if pages > 1 else ()
+            is_array = not set(formats.values()).isdisjoint(ARRAY_FORMATS)
+            if is_array and document and len(document.series) > 1 and not document.axes:
+                raise FileError("its series differ, and do not fit in one array; write a TIFF")
+            return
         if single and recipe.count > 1:
             raise UsageError(
                 f"{recipe.count} draws do not fit in one PNG; use a folder, .npy or .tif"
@@ -262,12 +292,11 @@ class FileJob:
             raise FileError(
                 f"the size is over the limit of {most:,} (", Argument("max_pixels"), ")"
             )
-        if is_volume and formats.get(RESULT) not in ARRAY_FORMATS:
+        if volume and formats.get(RESULT) not in ARRAY_FORMATS:
             raise FileError(
                 "the draws of a volume go into one array: give ", Argument("output", "FILE.npy")
             )
-        if pages > 1 and not is_volume:
+        if pages > (volume.pages if volume else 1):
             raise FileError(
                 f"sample takes one page, not {pages}; choose it with ", Argument("page")
             )
-        return (recipe.count,)

@@ -13,7 +13,8 @@ from functools import cached_property
 from ..core.control import Progress, usable_cores
 from ..core.errors import FileError
 from .recipes import Recipe
-from .work import Outcome, Step, Work, perform
+from .work import Outcome, Step, Work
+from .workers import perform
 
 # A larger page is done alone, with every core.
 MOST_PIXELS_SHARING = 40_000_000
@@ -49,7 +50,7 @@ class LocalWorkers:
 
     @property
     def is_full(self) -> bool:
-        held = sum(len(t.work.page.data) for t in self._tickets if t.work.page)
+        held = sum(len(page.data) for ticket in self._tickets for page in ticket.work.slices)
         return (
             self._threads == 1
             or self._tickets[-1].work.pixels > MOST_PIXELS_SHARING

@@ -6,17 +6,18 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import IO, Protocol
+from typing import IO, Any, Protocol
 
 from ..core.errors import Message
 from ..core.statistics import Statistics
 from ..formats.atomic import Draft, writing
+from ..formats.axes import Axes
 from ..formats.detection import ARRAY_FORMATS, Format
 from ..formats.page import Document
 from ..formats.permissions import readers_of
 from ..formats.stamp import HEAD_BYTES, KEYWORD, Origin, make_stamp
 from ..formats.trailer import TRAILER_FORMATS, add_trailer
-from ..formats.write import ArrayShape, Encoded, PageWriter
+from ..formats.write import Encoded, PageWriter
 from .destinations import ANIMATION, RESULT, Destination, InputGuard
 from .earlier import check_replaceable, check_untouched, left_alone, origin_at
 from .work import Piece
@@ -40,7 +41,9 @@ class Outputs:
     destinations: Mapping[str, Destination]
     formats: Mapping[str, Format]
     document: Document | None
-    array_shape: ArrayShape
+    # Of the pages to be written, and the whole shape of an array file if that is known already.
+    axes: Axes
+    whole: tuple[int, ...] | None
     origin: Origin
     settings: Mapping[str, object]
     force: bool
@@ -118,23 +121,38 @@ class Outputs:
 
     def _writer(self, role: str, file: IO[bytes], stack: ExitStack) -> Writer:
         if self.formats[role] in ("nii", "nii.gz"):
-            from ..formats.nifti import NiftiWriter  # slow to import
-
-            return NiftiWriter(
-                file,
-                self.array_shape,
-                self.document and self.document.nifti,
-                is_compressed=self.formats[role] == "nii.gz",
-                has_same_values=role == RESULT and self.settings.get("model") != "probability",
-            )
+            return self._nifti_writer(role, file, stack)
         if self.formats[role] != "pdf":
-            return PageWriter(file, self.array_shape)
+            return PageWriter(file, self.axes, self.whole)
         from ..formats.pdf.document import PdfDocument  # slow to import
         from ..formats.pdf.writer import PdfWriter
 
         original = self.document if self._is_in_place(role) else None
         assert original is None or isinstance(original, PdfDocument)
         return PdfWriter(file, original, stack)
+
+    def _nifti_writer(self, role: str, file: IO[bytes], stack: ExitStack) -> Writer:
+        from ..formats.nifti import NiftiWriter  # slow to import
+
+        document, settings = self.document, self.settings
+        header: Any = document and document.nifti
+        if header and document and document.selection.page:
+            header = header.from_page(document.selection.page - 1)
+        # Draws of two colours are spins, whose type an input of labels may share.
+        are_spins = settings["command"] == "sample" and bool(header) and header.kind == "int8"
+        is_new = (
+            are_spins
+            or settings.get("model") == "probability"
+            or settings.get("noise") == "gaussian"
+        )
+        return NiftiWriter(
+            file,
+            self.axes,
+            header,
+            stack,
+            is_compressed=self.formats[role] == "nii.gz",
+            has_same_values=role == RESULT and not is_new,
+        )
 
     def _finish(self, role: str, draft: Draft, writer: Writer) -> None:
         writer.finish()

@@ -8,18 +8,17 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
-from .. import pipeline, stacks
+from .. import pipeline
 from ..api import corrupt
-from ..core.arrays import Values
 from ..core.control import Progress
 from ..core.errors import Argument, FileError
 from ..core.masks import Masks
 from ..core.page import Page
-from ..core.stack import Stack
+from ..core.result import Result
 from ..core.statistics import Statistics
 from ..formats.content import Content
 from ..formats.detection import ARRAY_FORMATS, renamed
-from ..formats.stacks import read_stack
+from ..intake import ALONE
 from ..review.entries import Pictures
 from .destinations import ANIMATION, CHANGES, PROBABILITY, RESULT
 from .pieces import PieceMaker
@@ -55,57 +54,56 @@ class _PageJob:
 
     def denoise(self, recipe: DenoiseRecipe) -> Pieces:
         (content, page), formats = self._read(recipe), self.work.formats
-        if isinstance(page, Stack):
-            labelled = self._prepare_stack(recipe, page)
-            del page
-            return (yield from self._denoise_stack(recipe, labelled))
-        prepared = self._prepare(recipe, content, page)
-        shown = page if recipe.wants_pictures else None
+        waiting = self._prepare(recipe, content, page)
+        shown = page if recipe.wants_pictures and not page.is_stack else None
         may_drop = recipe.drop_blank and page.freedom == "free" and not content.has_fixed_grid
         del page  # a grey page is not needed while sampling
-        result = pipeline.finish(prepared, wants_probability=PROBABILITY in formats)
-        yield from self._make.animation(prepared.driver)
-        del prepared  # frees the sampler before the pictures are made
-        content.dpi, content.labels = result.dpi, result._labels
-        facts = result.statistics
-        if shown is not None:
-            from ..review.pictures import pictures_of
+        while waiting:
+            result = pipeline.finish(waiting[0], wants_probability=PROBABILITY in formats)
+            # This frees the sampler before the pictures are made.
+            yield from self._make.animation(waiting.pop(0).driver)
+            if shown is not None:
+                from ..review.pictures import pictures_of
 
-            self.pictures = pictures_of(shown, result)
-        if may_drop and facts.blank:
-            yield Blank()
-        yield self._make.cleaned(content, result)
-        if format := formats.get(PROBABILITY):
-            yield self._make.piece(
-                PROBABILITY, content.probability(result.probability, format), facts
-            )
-        if CHANGES in formats:
-            yield self._make.changes(content, result.observed, result.image, facts)
-        return facts
+                self.pictures = pictures_of(shown, result)
+            if may_drop and result.statistics.blank:
+                yield Blank()
+            yield from self._pieces(content, result, recipe)
+        return result.statistics
+
+    def _pieces(self, content: Content, whole: Result, recipe: DenoiseRecipe) -> Iterator[Piece]:
+        work, facts = self.work, whole.statistics
+        for number, (stored, result) in enumerate(zip(work.slices, whole._slices(), strict=True)):
+            make = PieceMaker(replace(work, place=work.place + number), self.settings)
+            metadata = Content.of(stored, recipe.dpi).metadata
+            own = replace(content, metadata=metadata, dpi=result.dpi, labels=result._labels)
+            yield make.cleaned(own, result)
+            if format := work.formats.get(PROBABILITY):
+                yield make.piece(PROBABILITY, own.probability(result.probability, format), facts)
+            if CHANGES in work.formats:
+                yield make.changes(own, result.observed, result.image, facts)
 
     def sample(self, recipe: SampleRecipe) -> Pieces:
         """The draws are handed on as they come, so that their number costs no memory."""
-        stored, options = self.work.page, replace(recipe.options, threads=self.threads)
+        stored = self.work.slices[0] if self.work.slices else None
         format, is_series = self.work.formats[RESULT], RESULT in self.work.series
-        batches: Iterator[Values] | None = None
         if stored and recipe.field is not None:
             content, page = self._read(recipe)
-            if isinstance(page, Stack):
-                labelled = self._prepare_stack(recipe, page)
-                driver, batches = labelled.driver, stacks.draws(labelled, recipe.count)
-                is_spins = labelled.is_binary and format in ARRAY_FORMATS
-                batches = map(labelled.is_black if is_spins else labelled.written, batches)
-            else:
-                driver = self._prepare(recipe, content, page).driver
+            (prepared,) = self._prepare(recipe, content, page)
             del page
         else:
-            content = Content.of(stored, recipe.dpi)
+            content, options = (
+                Content.of(stored, recipe.dpi),
+                replace(recipe.options, threads=self.threads),
+            )
             field = stored.decode() if stored else np.array(recipe.field)
-            driver = pipeline.prepare_field(
+            prepared = pipeline.prepare_field(
                 field, recipe.size, options, self.progress, recipe.couplings
-            ).driver
-        is_labelled, digits = batches is not None, max(4, len(str(recipe.count)))
-        batches = batches or driver.draws(recipe.count)
+            )
+        driver, labels, digits = prepared.driver, prepared.labels, max(4, len(str(recipe.count)))
+        batches = pipeline.draws(prepared, recipe.count)
+        if is_labelled := labels is not None and len(labels.values) > 2:
+            batches = map(labels.written, batches)
         if format in ARRAY_FORMATS:
             for batch in batches:
                 if batch.dtype == np.bool_:
@@ -113,6 +111,8 @@ class _PageJob:
                     batch = batch.view(np.int8)
                     batch += batch
                     batch -= 1
+                else:
+                    batch = content.labelled(batch, format).values
                 yield Piece(RESULT, batch if batch.ndim > 2 else batch[:, None])
         else:
             for number, draw in enumerate((draw for batch in batches for draw in batch), 1):
@@ -132,22 +132,28 @@ class _PageJob:
         index = self.work.number - 1
         if name := self.work.name_in_folder:
             index += int.from_bytes(hashlib.sha256(os.fsencode(name)).digest()[:6])
-        assert self.work.page
-        content, page = Content.read(self.work.page, dpi=recipe.dpi)
-        result = corrupt(page.ink(), index=index, **asdict(recipe.options))
+        content = Content.of(stored := self.work.slices[0], recipe.dpi)
+        result = corrupt(content.ink(stored), index=index, **asdict(recipe.options))
         yield self._make.result(content, result.image, result.statistics)
         return result.statistics
 
-    def _read(self, recipe: ModelRecipe) -> tuple[Content, Page | Stack]:
-        work, model = self.work, recipe.options.model
-        assert work.page
-        if work.axes is None:
-            return Content.read_for(model, work.page, recipe.dpi)
-        return Content.of(work.page, recipe.dpi), read_stack(
-            work.slices, work.axes, model == "probability"
+    def _read(self, recipe: ModelRecipe) -> tuple[Content, Page]:
+        (first, *_), stacking = self.work.slices, self.work.stacking or ALONE
+        if not (reason := stacking.volume_reason):
+            content = Content.of(first, recipe.dpi)
+            return content, content.page(first, recipe.options, stacking)
+        for stored in self.work.slices:
+            stored.metadata = replace(stored.metadata, is_slice=True)
+        content = Content.of(first, recipe.dpi)
+        return content, content.volume(
+            self.work.slices, recipe.options.model, self.work.axes, reason
         )
 
-    def _prepare(self, recipe: ModelRecipe, content: Content, page: Page) -> pipeline.Prepared:
+    def _prepare(
+        self, recipe: ModelRecipe, content: Content, page: Page
+    ) -> list[pipeline.Prepared]:
+        if page.is_stack and ANIMATION in self.work.formats:
+            raise FileError("an image of many labels has no animation")
         options = replace(recipe.options, threads=self.threads)
         # In a PDF that option admits the grey images, and the bilevel ones are cleaned as ever.
         if options.model == "grey" and content.original is not None:
@@ -157,7 +163,9 @@ class _PageJob:
             "crop": options.crop,
             "deskew": options.deskew,
         }
-        for name in filter(moves.get, moves if content.has_fixed_grid else ()):
+        for name in filter(
+            moves.get, moves if content.has_fixed_grid and not page.is_stack else ()
+        ):
             raise FileError(
                 "an array or a georeferenced image keeps its grid; leave out ", Argument(name)
             )
@@ -168,35 +176,3 @@ class _PageJob:
         ):
             options = replace(options, scale=1)
         return pipeline.prepare(page.with_masks(recipe.masks or Masks()), options, self.progress)
-
-    def _prepare_stack(self, recipe: ModelRecipe, stack: Stack) -> stacks.Labelled:
-        if ANIMATION in self.work.formats:
-            raise FileError("an image of many labels has no animation")
-        options = replace(recipe.options, threads=self.threads)
-        return stacks.prepare(stack, recipe.masks or Masks(), options, self.progress)
-
-    def _denoise_stack(self, recipe: DenoiseRecipe, labelled: stacks.Labelled) -> Pieces:
-        if self.work.bilevel and not labelled.is_binary:
-            raise FileError("its labels do not fit in one bit; give ", Argument("format", "tiff"))
-        result, work = stacks.finish(labelled), self.work
-        facts, is_map, slices = (
-            result.statistics,
-            labelled.stack.is_probability,
-            work.slices or [work.page],
-        )
-        for number, (stored, at) in enumerate(
-            zip(slices, np.ndindex(result.image.shape[:-2]), strict=True)
-        ):
-            own = replace(work, place=number + 1, pages=len(slices)) if work.slices else work
-            make, content = PieceMaker(own, self.settings), Content.of(stored, recipe.dpi)
-            if work.bilevel:
-                yield make.result(content, result.image[at] ^ is_map, facts)
-            else:
-                yield make.labels(content, result.mask[at], facts)
-            if format := work.formats.get(PROBABILITY):
-                chances = result.probability[at]
-                chances = 1 - chances if is_map and format not in ARRAY_FORMATS else chances
-                yield make.piece(PROBABILITY, content.probability(chances, format), facts)
-            if CHANGES in work.formats:
-                yield make.changes(content, result.observed[at], result.image[at], facts)
-        return facts

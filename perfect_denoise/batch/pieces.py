@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from ..core.arrays import Bits, Values
+from ..core.errors import Argument, FileError
 from ..core.result import Result
 from ..core.statistics import Statistics
 from ..core.tones import Picture
@@ -32,6 +33,8 @@ class PieceMaker:
         return self.piece(CHANGES, changes._replace(palette=CHANGE_PALETTE), facts)
 
     def labels(self, content: Content, values: Values, facts: Statistics) -> Piece:
+        if self.work.bilevel:
+            raise FileError("its labels do not fit in one bit; give ", Argument("format", "tiff"))
         return self.piece(
             RESULT, content.labelled(values, self.work.formats[RESULT], alone=self._is_alone), facts
         )
@@ -42,6 +45,8 @@ class PieceMaker:
 
     def cleaned(self, content: Content, result: Result) -> Piece:
         facts, format = result.statistics, self.work.formats[RESULT]
+        if result._values is not None:
+            return self.labels(content, result._values, facts)
         if result._toned is None:
             raster = content.result(
                 result.image, format, bilevel=self.work.bilevel or format == "jpeg"

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -9,7 +10,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..core.errors import Argument, UsageError
-from ..formats.detection import HEAD_BYTES, Format, format_like, has_image_suffix, kind_of, renamed
+from ..formats.detection import (
+    CONVERT_VOLUME,
+    HEAD_BYTES,
+    UNREAD_VOLUMES,
+    Format,
+    format_like,
+    has_image_suffix,
+    kind_of,
+    renamed,
+)
 from ..formats.source import STANDARD_STREAM
 from .destinations import RESULT, Destination, InputGuard, identity
 from .earlier import origin_at
@@ -61,16 +71,19 @@ class Plan:
         self._files: dict[Path, list[str]] = defaultdict(list)
         # The folders that each of those mirrors.
         self._folders: dict[Path, list[str]] = defaultdict(list)
+        # The files that each input stands for.
+        self._found: dict[str, list[str]] = {}
         self._problems: list[Task] = []
         for name in inputs:
             if name == STANDARD_STREAM or not os.path.isdir(name):  # noqa: PTH112
                 self._files[Path()].append(name)
+                self._found[name] = [name]
             elif (real := os.path.realpath(name)) in self._output_folders:
                 raise UsageError(f"{real} is an input, and inputs are never overwritten")
             else:
-                self._walk(name, Path())
+                self._found[name] = list(self._walk(name, Path()))
         is_many = len(inputs) > 1 or bool(self._folders)
-        self._book = self._bound(inputs[0]) if is_many and not self._output_folders else None
+        self._book = self._bound(inputs) if is_many and not self._output_folders else None
         self.guard = InputGuard([*also_read, *(f for files in self._files.values() for f in files)])
 
     def __len__(self) -> int:
@@ -98,24 +111,25 @@ class Plan:
                     else:
                         yield self._task(source, place, format, name)
 
-    def _bound(self, first: str) -> Task:
+    def _bound(self, inputs: Sequence[str]) -> Task:
         """A book that an earlier run left among its own pages is not one of them."""
-        from natsort import natsorted, ns  # slow to import
-
+        first = inputs[0]
         books = {identity(to.path) for to in self._destinations.values() if origin_at(to)}
         for files in self._files.values():
             files[:] = [f for f in files if f in self._named or identity(f) not in books]
-        parts = [*{Path(f).absolute(): f for files in self._files.values() for f in files}.values()]
+        kept = {f for files in self._files.values() for f in files}
         # The names of pipes say nothing about their order.
-        if not any(name == STANDARD_STREAM or Path(name).is_fifo() for name in parts):
-            parts = natsorted(sorted(parts), key=os.path.normpath, alg=ns.PATH | ns.IGNORECASE)
+        if not any(name == STANDARD_STREAM or Path(name).is_fifo() for name in inputs):
+            inputs = _in_order_meant(inputs)
+        found = (f for name in inputs for f in _naturally(self._found[name]) if f in kept)
+        parts = [*{Path(f).absolute(): f for f in found}.values()]
         problem = None if parts else "there are no images to bind"
         if self._problems:
             problem = f"{self._destinations[RESULT].name} is not written, since it might lack pages"
         was_found = self._named.isdisjoint(parts)
         return Task(first, self._destinations, None, problem, was_found, tuple(parts))
 
-    def _walk(self, folder: str, place: Path) -> None:
+    def _walk(self, folder: str, place: Path) -> Iterator[str]:
         self._folders[place].append(folder)
         try:
             entries = [entry for entry in os.scandir(folder) if not entry.name.startswith(".")]
@@ -126,9 +140,12 @@ class Plan:
             try:
                 if entry.is_dir():
                     if self._is_walked(entry):
-                        self._walk(entry.path, place / entry.name)
+                        yield from self._walk(entry.path, place / entry.name)
+                elif UNREAD_VOLUMES.search(entry.name):
+                    self._problems.append(Task(entry.path, problem=CONVERT_VOLUME))
                 elif _is_image(entry):
                     self._files[place].append(entry.path)
+                    yield entry.path
             except OSError as error:
                 cause = "it is a link that loops" if error.errno == errno.ELOOP else error.strerror
                 self._problems.append(Task(entry.path, problem=cause))
@@ -157,6 +174,21 @@ class Plan:
                 outputs[role] = Destination(Path(to.name, place, own_name), format, True, mirrors)
         in_folder = str(place / name) if outputs[RESULT].is_folder else None
         return Task(source, outputs, in_folder, was_found=source not in self._named)
+
+
+def _in_order_meant(names: Sequence[str]) -> Sequence[str]:
+    """As given, unless they are numbered and come sorted, as from a shell's `*`, which puts p10
+    before p2. A shell sorts by bytes, or in most locales ignores case and punctuation."""
+    orders = str, str.casefold, lambda name: [c for c in name.casefold() if c.isalnum()]
+    is_sorted = any(list(names) == sorted(names, key=order) for order in orders)
+    are_numbered = len({tuple(re.findall(r"\d+", name)) for name in names}) > 1
+    return _naturally(names) if is_sorted and are_numbered else names
+
+
+def _naturally(names: Sequence[str]) -> list[str]:
+    from natsort import natsorted, ns  # slow to import
+
+    return natsorted(sorted(names), key=os.path.normpath, alg=ns.PATH | ns.IGNORECASE)
 
 
 def _is_image(entry: os.DirEntry[str]) -> bool:

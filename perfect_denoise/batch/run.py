@@ -8,7 +8,8 @@ from contextlib import closing
 from .job import FileJob, Job
 from .plan import Task
 from .records import Record
-from .work import Work, Workers
+from .work import Work
+from .workers import Workers
 
 MOST_OPEN_FILES = 10_000
 

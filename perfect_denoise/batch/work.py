@@ -1,17 +1,17 @@
-"""The unit of work, which is one page, and what comes of it."""
+"""The unit of work, which is one page or one volume, and what comes of it."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
 
-from ..core.control import Progress
 from ..core.statistics import Statistics
+from ..formats.axes import Axes
 from ..formats.detection import Format
-from .recipes import Recipe
 
 if TYPE_CHECKING:
-    from ..formats.page import Axes, StoredPage
+    from ..formats.page import StoredPage
     from ..formats.write import Encoded
+    from ..intake import Stacking
     from ..review.entries import Pictures
 
 
@@ -26,16 +26,20 @@ class Work:
     # The roles whose pieces are each a file in a folder.
     series: frozenset[str]
     bilevel: bool
-    # None for draws from the prior.
-    page: "StoredPage | None" = None
+    # One page, or all those of a volume. Draws from the prior have none.
+    slices: "tuple[StoredPage, ...]" = ()
     pixels: int = 0
-    # Its number in the input, and its place among the pages to be written. Both are from 1.
+    # Of its first page: the number in the input, and the place among those to be written, from 1.
     number: int = 1
     place: int = 1
     pages: int = 1
-    # Of a volume: all its pages, and how they are laid out.
-    slices: "tuple[StoredPage, ...]" = ()
-    axes: "Axes | None" = None
+    # Of a stack: what its slices are, and how they are laid out.
+    stacking: "Stacking | None" = None
+    axes: Axes = field(default_factory=Axes)
+
+    @property
+    def pages_left(self) -> int:
+        return self.pages + 1 - self.place - max(len(self.slices), 1)
 
 
 class Piece(NamedTuple):
@@ -59,24 +63,3 @@ class Finished(NamedTuple):
 # `Finished` comes last.
 Step = Blank | Piece | Finished
 Outcome = Iterator[Step]
-
-
-class Workers(Protocol):
-    """A queue: outcomes are taken in the order in which the work was put."""
-
-    def put(self, work: Work) -> None: ...
-
-    @property
-    def is_full(self) -> bool: ...
-
-    def take(self) -> Outcome: ...
-
-    def drop(self) -> None: ...
-
-    def close(self) -> None: ...
-
-
-def perform(recipe: Recipe, work: Work, threads: int, progress: Progress | None = None) -> Outcome:
-    from .pages import do_page  # a run that skips every file needs none of what this imports
-
-    return do_page(recipe, work, threads, progress)

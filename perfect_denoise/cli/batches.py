@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,7 +22,7 @@ from ..batch.local import LocalWorkers
 from ..batch.plan import Plan, Task
 from ..batch.recipes import DenoiseRecipe, Recipe, SampleRecipe
 from ..batch.run import run_pipeline
-from ..batch.work import Workers
+from ..batch.workers import Workers
 from ..core.arguments import check_whole
 from ..core.control import chosen_kernel
 from ..core.errors import Argument, FileError, UsageError
@@ -81,9 +82,10 @@ class Batch:
 
         if not couplings and dimensions_of(self.inputs[0]) != 3:
             return uniform, None
-        field = read_array(self.inputs[0]) if uniform is None else uniform
+        read = partial(read_array, most_sites=self.max_pixels)
+        field = read(self.inputs[0], is_matrix=False) if uniform is None else uniform
         self._also_read, self.inputs = [*self.inputs, couplings], []
-        return field, read_array(couplings) if couplings else None
+        return field, read(couplings, is_matrix=True) if couplings else None
 
     def _read_mask(self, name: str) -> "Bits":
         from ..formats.content import Content
@@ -95,7 +97,7 @@ class Batch:
                 document = open_document(Source(name, stack), Selection(self.max_pixels), stack)
                 if len(document.entries) > 1:
                     raise FileError("a mask must have one page")
-                return Content.read(next(document.pages()))[1].ink()
+                return Content.of(stored := next(document.pages())).ink(stored)
         except FileError as error:
             raise FileError(f"{name}: ", *error.args) from None
 
@@ -131,7 +133,7 @@ class Batch:
             from ..batch.cluster import ClusterWorkers
 
             workers = ClusterWorkers(recipe, self.threads or 1, self.scheduler)
-        job = Job(recipe, plan.guard, self.max_pixels, self.force, seed_was_drawn)
+        job = Job(recipe, plan.guard, self.max_pixels, self.force, seed_was_drawn, tuple(also_read))
         records = run_pipeline(job, plan if self.inputs else [Task(None, destinations)], workers)
         if review is not None:
             from .reviewing import reviewed  # most runs can start without it

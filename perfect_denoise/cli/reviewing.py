@@ -14,7 +14,7 @@ from ..batch.earlier import origin_at
 from ..batch.records import Record
 from ..core.errors import FileError, spelled
 from ..formats.atomic import Draft, Place, is_file_place, writing
-from ..formats.permissions import EVERYONE, readers_of
+from ..formats.permissions import EVERYONE, readers_of, restrict
 from ..review.entries import Cleaned, Note, Review
 from ..review.report import MOST_BYTES, html_of, review_in
 from .flags import as_flag
@@ -80,11 +80,17 @@ class _ReviewPage:
                 review.extend(part)
             review.failures.sort(key=lambda note: note.name)
             review.rank()
+            # An input that was shown before may have been made more private since.
+            shown = {page.name for page in review.pages}
+            shown |= {note.name for note in review.left + review.dropped}
+            self._readers &= readers_of(filter(os.path.exists, shown), self._place)
             # Under cron, most runs find nothing new.
             if review != old:
                 with Draft(self._place) as draft:
                     draft.file.write(html_of(review))
                     draft.publish(self._readers)
+            elif self._file:
+                restrict(self._file, self._readers & readers_of([str(self._file)], self._file))
         self._new, self._tried, self._made = Review(), set(), set()
 
     def _cleaned(self, record: Record, output: str) -> Cleaned:

@@ -1,4 +1,6 @@
-"""The generator and the CPU test that the other extensions share, and the heap."""
+"""The generator and the CPU test that the other extensions share, the heap, and a rename."""
+
+from cpython.exc cimport PyErr_SetFromErrno
 
 cdef extern from "cpu.h":
     int best_kernel()
@@ -15,8 +17,30 @@ cdef extern from *:
         mallopt(M_TRIM_THRESHOLD, 32 << 20);
     #endif
     }
+
+    #include <errno.h>
+    #include <fcntl.h>
+    #include <stdio.h>
+    #include <sys/syscall.h>
+    #include <unistd.h>
+    static int rename_exclusively(const char *old, const char *name) {
+    #if defined(SYS_renameat2)
+        return syscall(SYS_renameat2, AT_FDCWD, old, AT_FDCWD, name, 1 /* RENAME_NOREPLACE */);
+    #elif defined(RENAME_EXCL)
+        return renamex_np(old, name, RENAME_EXCL);
+    #else
+        return errno = ENOSYS, -1;
+    #endif
+    }
     """
     void set_heap_options(bint one_heap)
+    int rename_exclusively(const char *old, const char *name)
+
+
+def rename_if_free(bytes old, bytes name):
+    """Raises FileExistsError if the name is taken, which Python's own rename cannot."""
+    if rename_exclusively(old, name):
+        PyErr_SetFromErrno(OSError)
 
 
 def share_one_heap():

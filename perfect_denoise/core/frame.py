@@ -3,14 +3,19 @@
 No library's linear algebra is used, since its rounding differs between machines.
 """
 
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .arrays import Values
+
 Matrix = NDArray[np.float64]
 # One (x, y) in each row.
 Points = NDArray[np.float64]
+
+# A mesh is undone by fixed-point iteration.
+UNDOING_STEPS = 12
 
 
 def product(*matrices: Matrix) -> Matrix:
@@ -37,15 +42,41 @@ def stretch(x: float, y: float) -> Matrix:
 
 
 class Frame(NamedTuple):
-    """`matrix` takes a point of the result, which has this shape, to the input."""
+    """Takes a point of the result, which has this shape, to the input: first by the `mesh`, if
+    there is one, and then by the `matrix`."""
 
     matrix: Matrix
     shape: tuple[int, ...]
+    # Rows by columns of shifts (x, y), in the result's pixels. They are evenly spread from edge to
+    # edge, and interpolated. Their slopes must stay well under 1, so that the mesh can be undone.
+    mesh: NDArray[np.float64] | None = None
 
-    def scaled(self, factor: int) -> Self:
+    def scaled(self, factor: int) -> "Frame":
         matrix = product(self.matrix, stretch(1 / factor, 1 / factor))
-        return self._replace(matrix=matrix, shape=tuple(factor * side for side in self.shape))
+        mesh = None if self.mesh is None else factor * self.mesh
+        return Frame(matrix, tuple(factor * side for side in self.shape), mesh)
 
     @property
     def is_affine(self) -> bool:
-        return not self.matrix[2, :2].any()
+        return self.mesh is None and not self.matrix[2, :2].any()
+
+    def bent(self, x: Values, y: Values) -> tuple[Values, Values]:
+        """The coordinates of some of the result's points, as the mesh moves them."""
+        if self.mesh is None:
+            return x, y
+        (row, low), (column, right) = (
+            np.divmod(((at / side).clip(0, 1) * (count - 1.000001))[..., None], 1)
+            for at, side, count in zip((y, x), self.shape, self.mesh.shape, strict=False)
+        )
+        i, j = row[..., 0].astype(np.intp), column[..., 0].astype(np.intp)
+        above, below = (
+            (1 - right) * self.mesh[k, j] + right * self.mesh[k, j + 1] for k in (i, i + 1)
+        )
+        shifts = (1 - low) * above + low * below
+        return x + shifts[..., 0], y + shifts[..., 1]
+
+    def from_input(self, points: Points) -> Points:
+        found = wanted = applied(inverse(self.matrix), points)
+        for _ in range(0 if self.mesh is None else UNDOING_STEPS):
+            found = found + wanted - np.stack(self.bent(*found.T), 1)
+        return found

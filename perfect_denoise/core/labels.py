@@ -12,9 +12,9 @@ from .tones import LABEL_LIMIT
 
 @dataclass(frozen=True)
 class Labels:
-    """How an array wrote its two colours, and where it had no data."""
+    """How an array wrote its colours or labels, and where it had no data."""
 
-    # Of the array's own type: the value for False, and the one for True.
+    # Of the array's own type: the value for False, and the one for True; or all its labels.
     values: Values
     nodata: float | None = None
     void: Bits | None = None
@@ -22,9 +22,11 @@ class Labels:
     def ink_of(self, array: Values) -> Bits:
         return np.ascontiguousarray(array == self.values[1])
 
-    def written(self, ink: Bits) -> Values:
-        array = np.where(ink, self.values[1], self.values[0])
-        return self.voided(array.astype(self.values.dtype, copy=False))
+    def written(self, places: Values) -> Values:
+        """From ink, or from places among the labels."""
+        return self.voided(
+            self.values[places.view(np.uint8) if places.dtype == np.bool_ else places]
+        )
 
     def voided(self, array: Values) -> Values:
         if self.void is not None:
@@ -95,3 +97,22 @@ def chances_of(array: Values, nodata: float | None = None) -> tuple[Floats, Labe
     chances = (array if void is None else np.where(void, 0, array)).astype(np.float32, order="C")
     chances /= np.float32(top)
     return chances, Labels(np.array([0, top], array.dtype), nodata, void)
+
+
+def numbered(array: Values) -> tuple[Values, Values]:
+    """An array's distinct values in order, and the place of each of its own among them, in a type
+    that has room for one more."""
+    rows = array.reshape(-1, array.shape[-1])
+    parts = list(bands(rows.shape, 1 << 20))
+    # Labels come in runs, so most pixels need not be sorted.
+    starts = (rows[part].ravel() for part in parts)
+    values = np.unique(
+        np.concatenate([np.unique(np.append(s[1:][s[1:] != s[:-1]], s[0])) for s in starts])
+    )
+    numbers = np.empty(rows.shape, np.min_scalar_type(len(values)))
+    for part in parts:
+        is_binary = len(values) == 2 and not np.isnan(values[1])
+        numbers[part] = (
+            rows[part] == values[1] if is_binary else np.searchsorted(values, rows[part])
+        )
+    return values.astype(array.dtype), numbers.reshape(array.shape)

@@ -1,44 +1,47 @@
-"""The page that goes into the pipeline, and how an array of values becomes one."""
+"""The page that goes into the pipeline, and what its source says about its values."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
 import numpy as np
 
 from .arrays import Bits, Bytes, Values
-from .errors import UsageError
-from .labels import Labels, chances_of, labels_of_mask
+from .labels import Labels
 from .masks import Masks
-from .stack import Stack, has_many_labels
-from .tones import Picture, as_ink, as_picture, lightness
+from .tones import as_ink, lightness
 
 # Across and down.
 Dpi = tuple[float, float]
-PageKind = Literal["bilevel", "grey", "colour", "probability"]
+Kind = Literal["page", "mask", "labels", "map"]
 # How a page may be moved: not at all, by a turn and a shift, or in any way.
 Freedom = Literal["fixed", "rigid", "free"]
 
 
 @dataclass(frozen=True)
 class Page:
-    """One upright page, and all that is known about it.
+    """One upright image or one stack of slices, and all that is known about it.
 
     Attributes:
-        pixels: By kind: booleans with True for black; bytes with 0 for black; three planes of
-            bytes, which are lightness, blueness and redness; or P(object) as float32.
+        pixels: Booleans with True for black. A page may instead have bytes with 0 for black, or
+            three planes of bytes: lightness, blueness and redness. A map has P(object) as float32,
+            and many labels have each pixel's place among them.
+        kind: What `intake` took it for.
+        reason: Why, for the statistics.
         dpi: None if it is not known.
-        labels: For a mask or a probability map, the values in which its result is written.
+        labels: The values in which its result is written, if it is to keep them.
         masks: The pixels to protect, and those that are missing.
-        freedom: How far what else refers to its pixels can follow them.
+        freedom: Which geometric changes are allowed. A PDF's text layer can follow a rotation.
+        axis: Of a stack, the one that runs through a volume. The others hold separate volumes.
     """
 
-    pixels: Picture
-    kind: PageKind
+    pixels: Values
+    kind: Kind
+    reason: str
     dpi: Dpi | None = None
     labels: Labels | None = None
     masks: Masks = field(default_factory=Masks)
     freedom: Freedom = "free"
+    axis: int | None = None
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -48,12 +51,20 @@ class Page:
     @property
     def is_grey(self) -> bool:
         """True of a colour page too."""
-        return self.kind in ("grey", "colour")
+        return self.kind == "page" and self.pixels.dtype != np.bool_
 
     @property
-    def is_mask(self) -> bool:
-        """Whether it shows objects and not writing, as a probability map does too."""
-        return self.labels is not None
+    def is_colour(self) -> bool:
+        return self.is_grey and self.pixels.ndim == 3
+
+    @property
+    def is_stack(self) -> bool:
+        """Whether its model is that of a volume. A flat image of labels has such a model too."""
+        return self.kind == "labels" or (self.pixels.ndim > 2 and not self.is_grey)
+
+    def seen(self) -> Values:
+        """Of a stack, each voxel's colour or label before any cleaning."""
+        return self.ink() if self.kind == "map" else self.pixels
 
     def ink(self) -> Bits:
         """A page that is not bilevel is cut at one threshold."""
@@ -76,59 +87,7 @@ class Encoding:
     holds_values: bool = False
     # In an array file, booleans and spins are masks too.
     is_array: bool = False
+    # In the files that scientists use, any two values are kept as they are.
     is_scientific: bool = False
-    # The two values of the stack that it is a slice of.
-    mask_values: tuple[float, ...] | None = None
     white_is_zero: bool = False
     nodata: float | None = None
-
-
-def read_page(
-    values: Values,
-    encoding: Encoding = Encoding(holds_values=True),
-    *,
-    is_probability: bool = False,
-    dpi: Dpi | None = None,
-    to_picture: Callable[[Values], Picture] = as_picture,
-) -> Page:
-    """Tell a mask from a picture. `to_picture` converts values that prove to be a picture's."""
-    if is_probability:
-        chances, of_map = chances_of(values, encoding.nodata)
-        return Page(chances, "probability", dpi, of_map)
-    if labels := _labels(values, encoding):
-        return Page(labels.ink_of(values), "bilevel", dpi, labels)
-    picture = to_picture(values)
-    if picture.dtype == np.bool_:
-        return Page(picture, "bilevel", dpi)
-    return Page(picture, "colour" if picture.ndim == 3 else "grey", dpi)
-
-
-def read_labels(values: Values, encoding: Encoding, model: str) -> Stack | None:
-    """None unless it is an image of more than two labels, or the model says that it has labels."""
-    if model == "labels":
-        if values.ndim != 2 or not encoding.holds_values or values.dtype.kind not in "buif":
-            raise UsageError("labels need one channel, in a lossless format and with no palette")
-        return Stack(values, nodata=encoding.nodata)
-    if model != "auto" or values.ndim != 2 or not values.size:
-        return None
-    if not encoding.holds_values or values.dtype.kind not in "uif" or _labels(values, encoding):
-        return None
-    has_many = has_many_labels(values, encoding.nodata, encoding.is_scientific)
-    return Stack(values, nodata=encoding.nodata) if has_many else None
-
-
-def _labels(values: Values, encoding: Encoding) -> Labels | None:
-    if encoding.is_array and values.dtype == np.bool_:
-        return Labels(np.array([False, True]))
-    if encoding.is_array and values.dtype == np.int8 and (abs(values) == 1).all():
-        return Labels(np.array([-1, 1], np.int8))  # spins, as `sample` writes them
-    if not encoding.holds_values:
-        return None
-    labels = labels_of_mask(
-        values, encoding.nodata, encoding.is_scientific or bool(encoding.mask_values)
-    )
-    if labels and encoding.mask_values:
-        labels = replace(labels, values=np.array(encoding.mask_values[::-1], values.dtype))
-    if labels and encoding.white_is_zero:
-        return replace(labels, values=labels.values[::-1])
-    return labels

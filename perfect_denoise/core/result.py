@@ -1,7 +1,7 @@
 """What comes out for a page: a cleaned image, exact draws, or a noisy copy."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -55,7 +55,7 @@ class Result:
     # If the tones were kept: the page with them, and the area of its photographs.
     _toned: Bytes | None = field(default=None, repr=False)
     _photographs: Bits | None = field(default=None, repr=False)
-    # Of a label image or a volume, the result in its own values.
+    # Of many labels, the result in their own values.
     _values: Values | None = field(default=None, repr=False)
 
     @cached_property
@@ -81,6 +81,21 @@ class Result:
         if self._values is not None:
             return self._values
         return self._labels.written(self.image) if self._labels else self.image
+
+    def _slices(self) -> Iterator["Result"]:
+        """Flat results, in the order of a file's pages. A flat one has only itself."""
+        for at in np.ndindex(self.image.shape[:-2]):
+            labels, values = self._labels, self._values
+            if labels and labels.void is not None:
+                labels = replace(labels, void=labels.void[at])
+            yield replace(
+                self,
+                image=self.image[at],
+                _probability=lambda at=at: self.probability[at],  # type: ignore[misc]
+                _observed=lambda at=at: self.observed[at],  # type: ignore[misc]
+                _labels=labels,
+                _values=None if values is None else values[at],
+            )
 
 
 @dataclass(frozen=True)

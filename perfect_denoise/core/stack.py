@@ -1,12 +1,8 @@
 """Label images and volumes: telling them from scans, and whether their slices belong together."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
-
 import numpy as np
 
 from .arrays import Bits, Values, bands
-from .labels import void_of
 from .tones import LABEL_LIMIT
 
 # Of each slice, whole rows with about this many pixels are looked at.
@@ -20,63 +16,34 @@ RAMP, FEWEST_TONES = 0.8, 8
 RELATED = 0.25
 
 
-@dataclass(frozen=True)
-class Stack:
-    """Labels or a probability map. The last two axes are a slice."""
-
-    values: Values
-    # The axis along which slices may be neighbours. The others hold separate volumes.
-    axis: int | None = None
-    nodata: float | None = None
-    is_probability: bool = False
-
-    def volumes(self, array: Values) -> list[Values]:
-        """Views, of any array of this shape, that each have three axes."""
-        array = array[..., None, :, :] if self.axis is None else np.moveaxis(array, self.axis, -3)
-        return [array[place] for place in np.ndindex(array.shape[:-3])]
-
-
-class Numbered(NamedTuple):
-    """An array's distinct values in order, and the place of each of its own among them."""
-
-    values: Values
-    numbers: Values
-
-
-def numbered(array: Values) -> Numbered:
-    """The numbers' type has room for one more."""
-    rows = array.reshape(-1, array.shape[-1])
-    parts = list(bands(rows.shape, 1 << 20))
-    # Labels come in runs, so most pixels need not be sorted.
-    starts = (rows[part].ravel() for part in parts)
-    values = np.unique(
-        np.concatenate([np.unique(np.append(s[1:][s[1:] != s[:-1]], s[0])) for s in starts])
-    )
-    numbers = np.empty(rows.shape, np.min_scalar_type(len(values)))
-    for part in parts:
-        is_binary = len(values) == 2 and not np.isnan(values[1])
-        numbers[part] = (
-            rows[part] == values[1] if is_binary else np.searchsorted(values, rows[part])
-        )
-    return Numbered(values.astype(array.dtype), numbers.reshape(array.shape))
+def volumes(array: Values, axis: int | None) -> list[Values]:
+    """Views that each have three axes, the first being `axis`. With none, each is one slice."""
+    array = array[..., None, :, :] if axis is None else np.moveaxis(array, axis, -3)
+    return [array[place] for place in np.ndindex(array.shape[:-3])]
 
 
 def sampled(values: Values, times: int = 1) -> Values:
     return values[..., :: max(1, values.shape[-2] * values.shape[-1] // (times * SAMPLED)), :]
 
 
-def has_many_labels(image: Values, nodata: float | None, is_scientific: bool) -> bool:
-    """Of an image that has more than two values."""
+def telling_rows(image: Values) -> Values:
+    """A sample that has more than two values, if the image has."""
     rows = sampled(image)
     if np.isin(rows, ends := (rows.min(), rows.max())).all():
         others = np.concatenate([~np.isin(image[part], ends).all(1) for part in bands(image.shape)])
         rows = np.concatenate([rows, sampled(image[others])])
-    return are_labels(rows, void_of(rows, nodata), is_scientific)
+    return rows
 
 
-def are_labels(rows: Values, void: Bits | None, is_scientific: bool) -> bool:
-    """Whether some rows of an image hold names of things, and not tones. Unless its file is of a
-    kind that scientists use, a mostly light image is a page."""
+def is_light(rows: Values) -> bool:
+    """Whether the commonest value is that of light paper."""
+    values, counts = np.unique(rows, return_counts=True)
+    white = 255 if values[-1] <= 255 else 65535
+    return bool(values[counts.argmax()] > white / 2)
+
+
+def are_labels(rows: Values, void: Bits | None) -> bool:
+    """Whether some rows of an image hold names of things, and not tones."""
     if rows.dtype.kind not in "buif":
         return False
     is_flat = rows[..., 1:] == rows[..., :-1]
@@ -94,11 +61,11 @@ def are_labels(rows: Values, void: Bits | None, is_scientific: bool) -> bool:
         len(real) > 2 and real[-2] < LABEL_LIMIT and is_flat.mean() > FLAT
     ):
         return bool(rows.dtype.kind != "f" or len(real) <= 2 or is_flat.mean() > FLAT)
-    if len(real) <= 2:
-        return is_scientific or 0 in real
-    white = 255 if rows.dtype.itemsize == 1 or real[-1] <= 255 else 65535
-    if not is_scientific and values[counts.argmax()] > white / 2:
-        return False
+    # A few labels may occur only as scattered errors, in a slice that is otherwise empty.
+    if len(real) <= 2 or (
+        len(real) < FEWEST_TONES and is_flat.mean() > FLAT_VALUES and not is_light(rows)
+    ):
+        return True
     numbers = numbers.reshape(rows.shape)
     flatness = np.bincount(numbers[..., 1:].ravel(), is_flat.ravel(), len(values)) / counts
     steps = abs(np.diff(numbers))[~is_flat]

@@ -26,6 +26,8 @@ class Statistics:
     width: int
     height: int
     seed: int
+    kind: str | None = None
+    kind_reason: str | None = None
     depth: int | None = None
     scale: int | None = None
     sheet: tuple[tuple[float, float], ...] | None = None

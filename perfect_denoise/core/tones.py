@@ -27,11 +27,11 @@ FEW_TONES, FEWEST_MEANT = 8, 10
 PALE = 150
 
 
-def as_picture(values: NDArray[Any]) -> Picture:
+def as_picture(values: NDArray[Any], keeps_colour: bool = False) -> Picture:
     """Booleans are ink. Among numbers, the lower are darker. Three bytes a pixel are RGB."""
     if values.ndim == 3 and values.shape[2] == 3 and values.dtype == np.uint8:
         check_shape(values.shape[:2])
-        return from_planes(colour_planes(values))
+        return from_planes(colour_planes(values), keeps_colour)
     check_shape(values.shape)
     if values.dtype == np.bool_:
         # Pillow's True is the byte 255, and the kernels need 1.
@@ -42,15 +42,15 @@ def as_picture(values: NDArray[Any]) -> Picture:
     darkest, lightest = values.min().item(), values.max().item()
     if not 0 <= darkest <= lightest < math.inf:
         raise UsageError("grey values must be finite and not negative; for spins, pass spins > 0")
-    is_mask = values.dtype.kind != "f" and lightest < LABEL_LIMIT
+    are_small = values.dtype.kind != "f" and lightest < LABEL_LIMIT
     if darkest == lightest:
-        white = 1 if is_mask else _white_for(values, lightest)
+        white = 1 if are_small else _white_for(values, lightest)
         return np.full(values.shape, darkest < white / 2)
     if values.dtype == np.uint8 and _is_pale_sheet(values, darkest):
         return np.ascontiguousarray(values)
     if not any(((values[r] > darkest) & (values[r] < lightest)).any() for r in bands(values.shape)):
         return np.ascontiguousarray(values == darkest)
-    if is_mask:
+    if are_small:
         raise UsageError(
             "this has more than two labels, which only ", Argument("model", "labels"), " cleans"
         )
@@ -59,8 +59,14 @@ def as_picture(values: NDArray[Any]) -> Picture:
     return grey <= tones.cut if tones.are_pure and not _has_faint_marks(grey, grey, tones) else grey
 
 
-def from_planes(planes: Bytes) -> Picture:
-    """The picture, without its colour if that says nothing more than its lightness."""
+def from_planes(planes: Bytes, keeps_colour: bool) -> Picture:
+    """The picture, without its colour if that says nothing more than its lightness. One that is to
+    keep its colour loses it only if it has next to none."""
+    if (
+        keeps_colour
+        and max(NEUTRAL - int(planes[1:].min()), int(planes[1:].max()) - NEUTRAL) > FAINT_LEVELS
+    ):
+        return planes
     light, is_grey = planes[0], bool(planes[1:].min() == planes[1:].max() == NEUTRAL)
     if light.max() < LABEL_LIMIT and light.min() < light.max():
         light *= 16  # a dark picture, since only plain grey can be a label mask

@@ -6,6 +6,8 @@ the log-probability. With two labels in all, that is the law of `Model`.
 
 from typing import NamedTuple
 
+import numpy as np
+
 from .arrays import Bytes, Values
 
 
@@ -19,3 +21,9 @@ class VolumeModel(NamedTuple):
     field: tuple[float, ...]
     # Each voxel's first label and then its second, as unsigned integers. None means 0 and 1.
     rivals: Values | None = None
+
+    def chosen(self, is_second: Values) -> Values:
+        """Each voxel's label."""
+        if self.rivals is None:
+            return is_second
+        return np.where(is_second, self.rivals[..., 1], self.rivals[..., 0])

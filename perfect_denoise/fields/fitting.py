@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,11 +13,8 @@ from ..core.chances import Costs
 from ..core.control import Control
 from ..core.model import Model
 from ..core.options import Options
-from ..geometry.borders import find_borders
-from ..geometry.sheet import Sheet
 from ..imageops.blocks import to_pixels
 from ..networks.bilevel_unet import BETA as SPECK_BETA
-from ..networks.speck_network import holds_writing
 from ..networks.weights import shipped
 from ..sampling.mixture import Variation
 from .bilevel.flip_rates import LEAST_RATE, FlipRates
@@ -29,8 +26,7 @@ from .grey.field import BETA as GREY_BETA
 from .grey.field import GreyField
 from .grey.gaussian import BETA as GAUSSIAN_BETA
 from .grey.gaussian import learn_gaussian
-from .levels import EVEN, TOP_LEVEL, model_for, with_levels
-from .masks.labels import fit_labels
+from .levels import EVEN, TOP_LEVEL, model_for, uncoupled, with_levels
 from .masks.maps import BETA as MAP_BETA
 from .masks.maps import is_noisy, own_levels
 from .masks.outlines import has_broad_shapes, with_moved_outlines
@@ -81,17 +77,10 @@ class PageModel:
     # How many times the page's size the model is.
     scale: int = 1
     risks: Risks = NO_RISKS
-    # Of a 1-bit page, what its borders leave.
-    sheet: Sheet | None = None
 
 
 def fit_grey(
-    page: Observation,
-    diagnosis: Diagnosis,
-    field: GreyField,
-    options: Options,
-    seed: int,
-    control: Control,
+    page: Observation, diagnosis: Diagnosis, field: GreyField, options: Options, control: Control
 ) -> PageModel:
     """The model of a grey or colour page, from the field that its network gave."""
     background, area = diagnosis.background, field.pictures
@@ -120,7 +109,12 @@ def fit_grey(
 
 
 def fit(
-    page: Observation, diagnosis: Diagnosis, options: Options, seed: int, control: Control
+    page: Observation,
+    diagnosis: Diagnosis,
+    borders: Bits | None,
+    options: Options,
+    seed: int,
+    control: Control,
 ) -> PageModel:
     """The model of any other page."""
     if diagnosis.kind == "probability" and options.beta is not None:
@@ -147,7 +141,7 @@ def fit(
         fitted = _plain(page, diagnosis, options, seed, control)
         model = with_empty_gaps(fitted.model, page.masks)
     else:
-        fitted = _learned(page, diagnosis, options, seed, control)
+        fitted = _learned(page, diagnosis, borders, options, seed, control)
         model = with_filled_gaps(fitted.model, page.gaps)
     return _finished(fitted, model, page.masks.protect, options, control)
 
@@ -185,37 +179,37 @@ def _plain(
 
 
 def _learned(
-    page: Observation, diagnosis: Diagnosis, options: Options, seed: int, control: Control
+    page: Observation,
+    diagnosis: Diagnosis,
+    borders: Bits | None,
+    options: Options,
+    seed: int,
+    control: Control,
 ) -> PageModel:
-    """A first model, and then a search for specks in what it takes for ink."""
+    """A first model, less any borders, and then a search for specks in what it takes for ink."""
     if diagnosis.kind == "clean":
-        first = _unflipped(page, diagnosis, options, control)
-        ink = first.model.levels.view(np.bool_)
+        model = plain_model(page.guessed_ink, CLEAN_BETA, (-math.inf, math.inf))
+        first = PageModel("clean", model, page.ink, rates=diagnosis.rates)
     else:
         fit_first = {"flips": _flips, "gaussian": _gaussian}[diagnosis.kind]
         first = fit_first(page, diagnosis, options, seed, control)
-        # Under heavy noise, small errors of the fit would pass for specks.
-        if options.model == "grey" or (options.model == "auto" and diagnosis.kind == "gaussian"):
-            return first
-        ink = first.model.levels > EVEN
-    if options.states_noise or options.model == "flips" or first.vary_draws:
+    # Under heavy noise, small errors of the fit would pass for specks.
+    is_drowned = diagnosis.kind == "gaussian" and options.model == "auto"
+    if is_drowned or options.states_noise or options.model in ("flips", "grey"):
         return first
+    if borders is not None and options.model == "auto":
+        first = _without_borders(first, borders)
+    levels = first.model.levels
+    ink = levels.view(np.bool_) if diagnosis.kind == "clean" else levels > EVEN
     return _with_specks(first, ink, options, control)
 
 
-def _unflipped(
-    page: Observation, diagnosis: Diagnosis, options: Options, control: Control
-) -> PageModel:
-    """The page fixed as it is, less what a scanner adds round it."""
-    ink, is_open = page.guessed_ink, options.model == "auto" and not options.states_noise
-    borders = control.call(partial(find_borders, ink)) if is_open else None
-    # With no writing it is a mask, whose edge is meant.
-    if borders is None or not holds_writing(inner := ink > borders.ink, control):
-        model = plain_model(ink, CLEAN_BETA, (-math.inf, math.inf))
-        return PageModel("clean", model, page.ink, rates=diagnosis.rates)
-    model = plain_model(inner, CLEAN_BETA, (-math.inf, math.inf))
-    cover = round(count_true(borders.ink) / ink.size, 6)
-    return PageModel("specks", model, page.ink, border_cover=cover, sheet=borders.sheet)
+def _without_borders(fitted: PageModel, borders: Bits) -> PageModel:
+    """The lowest level fixes a pixel as white."""
+    model = replace(fitted.model, levels=fitted.model.levels * ~borders)
+    cover = round(count_true(borders & fitted.observed) / borders.size, 6)
+    fitted = replace(fitted, model=model, border_cover=cover)
+    return replace(fitted, name="specks", rates=None) if fitted.name == "clean" else fitted
 
 
 def _flips(
@@ -224,23 +218,20 @@ def _flips(
     rates = diagnosis.rates
     assert rates is not None
     ink, known = page.guessed_ink, page.masks.known
-    # A mask is learned as a volume is, which also says how far its outlines may be off.
-    if page.is_mask and not options.states_noise and diagnosis.area is None:
-        flat, rate, odds = fit_labels(ink.view(np.uint8)[None], 2, options.strength, seed, control)
-        guess = odds[0] > EVEN
-        if rate and (has_broad_shapes(guess) or not holds_writing(guess, control)):
-            model = model_for(flat.beta, flat.levels[0])
-            vary = partial(with_moved_outlines, odds[0])
-            return PageModel("flips", model, page.ink, diagnosis.phi, rates, vary_draws=vary)
     if diagnosis.area is not None:
         area = to_pixels(diagnosis.area, (slice(0, ink.shape[0]), slice(0, ink.shape[1])))
         known = area if known is None else area & known
     model = flips_model(ink, rates, known, options.strength, seed, control)
     if diagnosis.area is not None:
         np.copyto(model.levels, ink * np.uint8(TOP_LEVEL), where=~area)
-    return PageModel(
+    fitted = PageModel(
         "flips", model, page.ink, diagnosis.phi, rates, weights=(shipped("flips").name,)
     )
+    if page.is_mask and not options.states_noise and has_broad_shapes(model.levels > EVEN):
+        # With its neighbours' pull added, the field is each pixel's own log-odds.
+        odds = cache(partial(uncoupled, model.levels, -model.beta, control))
+        return replace(fitted, vary_draws=lambda *draw: with_moved_outlines(odds(), *draw))
+    return fitted
 
 
 def _gaussian(

@@ -26,7 +26,7 @@ def gaps_to_fill(masks: Masks) -> Bits | None:
 def blanked(page: Page) -> Page:
     """The page with a usual tone in its gaps, so that what was there affects nothing."""
     masks = page.masks
-    if masks.missing is None or page.kind == "bilevel":
+    if masks.missing is None or page.pixels.dtype == np.bool_:
         return page
     gaps = masks.missing if masks.protect is None else masks.missing & ~masks.protect
     pixels = page.pixels.copy()

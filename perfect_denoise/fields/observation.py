@@ -12,7 +12,7 @@ from .gaps import blanked, gaps_to_fill, guessed
 class Observation:
     def __init__(self, page: Page) -> None:
         self._page, self.masks, self.dpi = blanked(page), page.masks, page.dpi
-        self.is_grey, self.is_mask = page.is_grey, page.is_mask
+        self.is_grey, self.is_mask = page.is_grey, page.kind == "mask"
 
     @cached_property
     def ink(self) -> Bits:
@@ -30,7 +30,7 @@ class Observation:
     @property
     def planes(self) -> Bytes:
         """The lightness, and two planes of colour if the page has them."""
-        return self._page.pixels.view(np.uint8) if self._page.kind == "colour" else self.grey[None]
+        return self._page.pixels.view(np.uint8) if self._page.is_colour else self.grey[None]
 
     @property
     def seen_ink(self) -> Bits:

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Self, TypeGuard
 
+from ..core._machine import rename_if_free
 from ..core.errors import FileError
 from .permissions import Readers, readers_of, restrict
 
@@ -59,7 +60,8 @@ class Draft:
             readers &= readers_of([str(self._target)], self._target)
         try:
             _give_name(self.file, hidden, readers, mode)
-            if replace or not _link(hidden, self._target):
+            # Programs that watch a folder see a rename, and not a link.
+            if replace or not _renamed(hidden, self._target):
                 hidden.replace(self._target)
         finally:
             hidden.unlink(missing_ok=True)
@@ -101,10 +103,10 @@ def _give_name(file: IO[bytes], path: Path, readers: Readers, mode: int | None) 
             os.fsync(copy.fileno())
 
 
-def _link(source: Path, target: Path) -> bool:
-    """Name a file without replacing another. False where the file system has no hard links."""
+def _renamed(source: Path, target: Path) -> bool:
+    """Without replacing another file. False where the file system cannot promise that."""
     try:
-        target.hardlink_to(source)
+        rename_if_free(os.fsencode(source), os.fsencode(target))
     except OSError:
         if target.exists():
             raise FileExistsError from None

@@ -51,7 +51,11 @@ NEVER_WRITTEN = re.compile(
     r"\.(jpe|jfif|gif|bmp|dib|webp|apng|mpo|btf|hei[cf]|hif|avif|jp[2xfhc]|j2[kc]|jxl|jxr"
     r"|jbi?g2?|jb2|djvu?|g3|fax|[pd]cx|tga|pam|pfm|xbm|psd|xcf|exr|dng|cr[23]|nef|arw|dcm)"
 )
-
+# Analyze and NIfTI pairs, NRRD, MetaImage and other volumes, by the files of their headers.
+UNREAD_VOLUMES = re.compile(
+    r"\.(hdr|nrrd|nhdr|mh[ad]|mg[hz]|mnc|mrc|head|gipl|lsm|czi)(\.gz)?\Z", re.I
+)
+CONVERT_VOLUME = "this format of volume is not read; convert it to .nii, TIFF or .npy"
 
 # These hold one array, in which every page has the same shape and type.
 ARRAY_FORMATS = "npy", "nii", "nii.gz"

@@ -31,6 +31,8 @@ class Directory:
     order: ByteOrder = "<"
     # Whether its description gives one number type for every page of the file.
     describes_stack: bool = False
+    # Whether the file's axes apply to it.
+    is_slice: bool = False
 
     def as_file(self) -> bytes:
         self.append_to(file := io.BytesIO())

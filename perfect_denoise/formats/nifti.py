@@ -2,19 +2,21 @@
 
 import gzip
 import math
+import tempfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import ExitStack
 from functools import partial
 from typing import IO, Any
 
 import numpy as np
 
-from ..core.arrays import Values
 from ..core.errors import FileError
+from .axes import Axes
 from .nifti_header import NiftiHeader
-from .page import Axes, Header, Metadata, StoredPage, page_of
+from .page import Header, Metadata, StoredPage, page_of
 from .source import Source
-from .trailer import GZIP_COMMENT
+from .trailer import GZIP_START, gzip_ending
 
 
 def headers(source: Source) -> Iterator[Header]:
@@ -26,7 +28,7 @@ def headers(source: Source) -> Iterator[Header]:
     if len(shape) < 2 or min(shape) < 1:
         raise FileError(f"an image with the shape {shape[::-1]} is unsupported")
     size = math.prod(shape[-2:]) * kind.itemsize
-    axes = Axes(shape[:-2], len(shape) - 3 if len(shape) > 2 else None, True)
+    series = [Axes(shape[:-2], "ZTCQQ"[: len(shape) - 2][::-1], True, header.voxel)]
 
     def cut(number: int) -> StoredPage:
         file.seek(len(header.data) + number * size)
@@ -42,52 +44,59 @@ def headers(source: Source) -> Iterator[Header]:
         return page
 
     for number in range(math.prod(shape[:-2])):
-        yield Header(shape[-1], shape[-2], partial(cut, number), shape, axes, header)
+        yield Header(shape[-1], shape[-2], partial(cut, number), shape, series, header)
 
 
 class NiftiWriter:
-    """The `original` header is kept. Unless the result `has_same_values`, its scaling is not."""
+    """The `original` header is kept. Unless the result `has_same_values`, its scaling is not.
+
+    Slices come in the order of their `axes`, which need not be NIfTI's. So each is put in its place
+    in a plain file, which is compressed at the end."""
 
     def __init__(
         self,
         file: IO[bytes],
-        shape_for: Callable[[tuple[int, ...]], tuple[int, ...]],
-        original: Any,
+        axes: Axes,
+        original: NiftiHeader | None,
+        stack: ExitStack,
         *,
         is_compressed: bool,
         has_same_values: bool,
     ) -> None:
-        self._file, self._shape_for, self._original = file, shape_for, original
-        self._has_same_values, self._kind = has_same_values, np.dtype(np.void)
-        self._packer = zlib.compressobj(3, wbits=31) if is_compressed else None
+        self._file, self._header = file, original or NiftiHeader.blank(axes.voxel)
+        self._plain = stack.enter_context(tempfile.TemporaryFile()) if is_compressed else file  # noqa: SIM115
+        self._has_same_values = has_same_values
         self._layout: object = None
+        order = axes.in_nifti()
+        self._shape = [1 if axis is None else axes.shape[axis] for axis in order]
+        slowest_first = [axis for axis in reversed(order) if axis is not None]
+        sources = np.arange(axes.pages).reshape(axes.shape).transpose(slowest_first)
+        self._places = iter(np.argsort(sources, None).tolist())
 
     def add(self, page: Any) -> None:
-        values: Values = page.view(np.uint8) if page.dtype == np.bool_ else page
         if self._layout is None:
-            self._layout = page.dtype, page.shape[-2:]
-            self._write(self._header(values))
+            self._layout, header = (page.dtype, page.shape[-2:]), self._header
+            if not (self._has_same_values and page.dtype.name == header.kind.name):
+                kind = {"bool": "uint8", "float16": "float32"}.get(page.dtype.name, page.dtype.name)
+                header = header.with_kind(kind)
+            self._header = header.with_shape((*page.shape[:-3:-1], *self._shape))
+            self._plain.write(self._header.data)
         elif self._layout != (page.dtype, page.shape[-2:]):
             raise FileError("this page is not of the first one's size or kind, as a stack needs")
-        self._write(values.astype(self._kind).tobytes())
+        for values in page.reshape(-1, *page.shape[-2:]):
+            data = values.astype(self._header.kind).tobytes()
+            self._plain.seek(len(self._header.data) + next(self._places) * len(data))
+            self._plain.write(data)
 
     def drop(self) -> None:
         raise NotImplementedError("no slice of a volume is dropped")
 
     def finish(self) -> None:
-        if self._packer:
-            self._file.write(self._packer.flush() + GZIP_COMMENT)
-
-    def _header(self, values: Values) -> bytes:
-        header = (self._original or NiftiHeader.blank()).with_shape(
-            self._shape_for(values.shape[-2:])[::-1]
-        )
-        if not (self._has_same_values and values.dtype.name == header.kind.name):
-            header = header.with_kind(
-                "float32" if values.dtype == np.float16 else values.dtype.name
-            )
-        self._kind = header.kind
-        return header.data
-
-    def _write(self, data: bytes) -> None:
-        self._file.write(self._packer.compress(data) if self._packer else data)
+        if self._plain is self._file:
+            return
+        packer, checksum, size = zlib.compressobj(3, wbits=-15), 0, self._plain.seek(0)
+        self._file.write(GZIP_START)
+        while data := self._plain.read(1 << 20):
+            checksum, size = zlib.crc32(data, checksum), size + len(data)
+            self._file.write(packer.compress(data))
+        self._file.write(packer.flush(zlib.Z_SYNC_FLUSH) + gzip_ending(b"", checksum, size))

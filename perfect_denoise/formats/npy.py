@@ -3,22 +3,28 @@
 import math
 from collections.abc import Iterator
 from functools import cache, partial
+from typing import IO, Any
 
 import numpy as np
 
 from ..core.arrays import Values
 from ..core.errors import FileError
-from .page import Axes, Header, Metadata, StoredPage, page_of
+from .axes import Axes
+from .page import Header, Metadata, StoredPage, page_of
 from .source import Source
 
 MOST_CHANNELS = 4
 
 
-def headers(source: Source) -> Iterator[Header]:
-    file, npy = source.file, np.lib.format
+def read_header(file: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
+    """The shape, whether the order is Fortran's, and the type."""
+    npy = np.lib.format
     is_first_version = npy.read_magic(file) == (1, 0)
-    read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
-    shape, is_fortran, kind = read_header(file)
+    return (npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0)(file)
+
+
+def headers(source: Source) -> Iterator[Header]:
+    shape, is_fortran, kind = read_header(file := source.file)
     if kind.kind not in "buif" or len(shape) < 2 or not math.prod(shape):
         raise FileError(f"an array of {kind} with the shape {shape} is not an image")
     has_channels = len(shape) > 2 and shape[-1] <= MOST_CHANNELS < shape[-2]
@@ -47,12 +53,12 @@ def headers(source: Source) -> Iterator[Header]:
         return page
 
     others = shape[: -len(page_shape)]
-    axes = None if is_rgb else Axes(others, len(others) - 1 if others else None, True)
+    series = [] if is_rgb else [Axes(others, "Q" * len(others), True)]
     for number in range(count):
         yield Header(
             page_shape[1],
             page_shape[0],
             partial(cut, number),
             shape[: -1 if is_rgb else None],
-            axes,
+            series,
         )

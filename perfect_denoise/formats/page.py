@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from ..core.arrays import Values
 from ..core.errors import Argument, FileError, Message
 from ..core.model import MAX_PIXELS
 from ..core.page import Dpi, Encoding, Freedom
+from .axes import Axes
 from .directory import PAGE_NUMBER, ByteOrder, Tags, without
 from .source import DEFAULT_MAX_PIXELS, reading
 from .stamp import HEAD_BYTES
@@ -36,11 +37,15 @@ class Metadata(Encoding):
     is_from_camera: bool = False
     # What multiplies a stored value, and is then added to it, to give its meaning.
     scaling: tuple[float, float] = 1, 0
+    # An ICC profile.
+    profile: bytes | None = None
+    # Whether the file gives one size for all its pages, as slices of a stack.
+    is_slice: bool = False
 
     def excerpted(self) -> "Metadata":
         """For a page that is written without the rest of its file, or among the pages of others."""
         descriptive = without(self.descriptive_tags, PAGE_NUMBER)
-        return replace(self, stack_tags={}, descriptive_tags=descriptive, order="<")
+        return replace(self, is_slice=False, stack_tags={}, descriptive_tags=descriptive, order="<")
 
 
 @dataclass
@@ -82,16 +87,6 @@ class StoredPage:
         return values[:: -1 if down else 1, :: -1 if across else 1]
 
 
-class Axes(NamedTuple):
-    """How the pages of a file that may be a stack of labels are laid out."""
-
-    shape: tuple[int, ...]
-    # Which of those axes may run through a volume.
-    coupled: int | None
-    # Whether the file says that it is a stack, and not a document of several pages.
-    is_declared: bool
-
-
 class Header(NamedTuple):
     """`cut` must be called before the next header is asked for."""
 
@@ -100,7 +95,8 @@ class Header(NamedTuple):
     cut: Callable[[], StoredPage]
     # Of the whole file, if it is an array.
     array_shape: tuple[int, ...] | None = None
-    axes: Axes | None = None
+    # Those of the whole file, if its pages may be slices of labels.
+    series: Sequence[Axes] = ()
     nifti: object = None
 
 
@@ -133,7 +129,7 @@ class Document(ABC):
         self.entries: list[Entry] = []
         self.left: list[Entry] = []
         self.array_shape: tuple[int, ...] | None = None
-        self.axes: Axes | None = None
+        self.series: Sequence[Axes] = ()
         # The header of a NIfTI file.
         self.nifti: object = None
 
@@ -147,6 +143,23 @@ class Document(ABC):
 
     @abstractmethod
     def pages(self) -> Iterator[StoredPage]: ...
+
+    def slices(self) -> Iterator[StoredPage]:
+        """All the pages of the `series`, whichever were selected."""
+        return self.pages()
+
+    @property
+    def axes(self) -> Axes | None:
+        """Of the selected pages as one array, if the file declares them. Series that are alike
+        gain a first axis."""
+        if not (self.series and self.series[0].is_declared):
+            return None
+        first, *others = self.series
+        if self.selection.page:
+            return first._replace(shape=(), names="")
+        if any(axes[:2] != first[:2] for axes in others):
+            return None
+        return first.repeated(len(self.series), "R") if others else first
 
 
 def page_of(values: Values, dpi: Dpi | None = None, orientation: int = 1) -> StoredPage:

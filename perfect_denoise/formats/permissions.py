@@ -2,6 +2,7 @@
 
 import os
 import stat
+import struct
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import reduce
@@ -59,7 +60,7 @@ def restrict(file: Path | int, readers: Readers, mode: int | None = None) -> Non
     if readers.group is not None:
         with suppress(OSError):
             os.chown(file, -1, readers.group)
-        if os.stat(file).st_gid != readers.group or _has_acl(file):  # noqa: PTH116
+        if os.stat(file).st_gid != readers.group or _acl(file):  # noqa: PTH116
             readers = Readers()
     wanted = stat.S_IMODE(status.st_mode if mode is None else mode) & readers.mode
     if wanted != stat.S_IMODE(status.st_mode):
@@ -74,10 +75,10 @@ def _allowed(file: Path | int, bits: int) -> Readers:
     except OSError:
         return Readers()
     group, others = (status.st_mode >> shift & bits == bits for shift in (3, 0))
-    if _is_stream(file) or (group and others):
+    if _is_stream(file) or (group and others and all(e & bits == bits for e in _acl(file))):
         return EVERYONE
     # With an access control list, the group's bits are only a limit on its entries.
-    return Readers(group=status.st_gid) if group and not _has_acl(file) else Readers()
+    return Readers(group=status.st_gid) if group and not _acl(file) else Readers()
 
 
 def _is_stream(file: Path | int) -> bool:
@@ -87,7 +88,8 @@ def _is_stream(file: Path | int) -> bool:
     return False
 
 
-def _has_acl(file: Path | int) -> bool:
+def _acl(file: Path | int) -> list[int]:
+    """What each entry of its access control list allows, after the owner's."""
     with suppress(OSError, AttributeError):
-        return ACL in os.listxattr(file)
-    return False
+        return [bits for _, bits, _ in struct.iter_unpack("<HHI", os.getxattr(file, ACL)[4:])][1:]
+    return []

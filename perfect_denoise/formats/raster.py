@@ -45,7 +45,10 @@ def headers(source: Source) -> Iterator[Header]:
             image.seek(frame)
             page = page_of(_values(image), dpi, orientation)
         page.metadata = Metadata(
-            holds_values=kind not in LOSSY, may_be_photograph=True, is_from_camera=_is_exposed(tags)
+            holds_values=kind not in LOSSY,
+            may_be_photograph=True,
+            is_from_camera=_is_exposed(tags),
+            profile=image.info.get("icc_profile"),
         )
         return page
 

@@ -33,18 +33,27 @@ def open_document(source: Source, selection: Selection, stack: ExitStack) -> Doc
 class _ImageFile(Document):
     def __init__(self, source: Source, selection: Selection) -> None:
         super().__init__(selection)
-        self._source, self._count = source, 0
+        self._source, self._count, self._largest = source, 0, 0
         with reading():
-            for width, height, _, shape, axes, nifti in self._headers():
-                self.nifti = nifti
+            for width, height, _, shape, series, nifti in self._headers():
+                self.series, self.nifti = series, nifti
                 self.array_shape = None if selection.page else shape
-                self.axes = axes if self.axes or not self._count else None
+                self._largest = max(self._largest, width * height)
                 self._count += 1
                 if selection.page in (None, self._count):
                     self.add_entry(self._count, width, height)
         if not self._count:
             raise FileError("the file is damaged or cut off (it has no page)")
         selection.check_page(self._count)
+        # One page of a stack is judged with the others, but not one page of a document.
+        is_apart = selection.page and not all(axes.is_declared for axes in self.series)
+        is_whole = sum(axes.pages for axes in self.series) == self._count
+        if is_apart or not is_whole or self._largest > selection.max_pixels:
+            self.series = ()
+
+    def slices(self) -> Iterator[StoredPage]:
+        with reading():
+            yield from (header.cut() for header in self._headers())
 
     def pages(self) -> Iterator[StoredPage]:
         with reading():

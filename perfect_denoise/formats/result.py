@@ -31,6 +31,8 @@ class Raster(NamedTuple):
     order: ByteOrder = "<"
     black_is_zero: bool = False
     describes_stack: bool = False
+    # Whether it has the size of the other slices of its stack.
+    is_slice: bool = False
     # For a new PDF: whether the page is to be the size of paper, for want of a resolution.
     fits_paper: bool = False
 

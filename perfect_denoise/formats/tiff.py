@@ -4,6 +4,7 @@ warns of a sloppy text tag just as it does of damaged pixels."""
 import io
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -14,10 +15,11 @@ from tifffile import COMPRESSION
 from ..core.arrays import Values
 from ..core.errors import FileError
 from . import vips
+from .axes import Axes
 from .directory import EXTRA_SAMPLES, PHOTOMETRIC, Directory, Tags, count_directories
-from .page import Axes, Header, StoredPage, dpi_in
+from .page import Header, StoredPage, dpi_in
 from .source import Source
-from .tiff_tags import JPEGS, PALETTE, metadata_of, read_bytes, tags_named
+from .tiff_tags import JPEGS, PALETTE, metadata_of, read_bytes, tags_named, voxel_of
 
 NEEDED_TAGS = {
     *("ImageWidth", "ImageLength", "BitsPerSample", "SamplesPerPixel", "SampleFormat"),
@@ -39,26 +41,30 @@ def headers(source: Source) -> Iterator[Header]:
     tiff = tifffile.TiffFile(source.file, name="input")
     if len(tiff.pages) < count:
         raise FileError(f"the file is damaged (not all its {count} directories can be read)")
-    axes = _axes_of(tiff)
+    series = _series_of(tiff)
     for page in (page.aspage() for page in tiff.pages):
         # The lowest bit marks a thumbnail, and the third another page's transparency.
         if not page.subfiletype & 5:
             for number in range(_slices_of(page)):
-                yield Header(
-                    page.imagewidth, page.imagelength, partial(_cut, page, number), axes=axes
-                )
+                cut = partial(_cut, page, number, any(a.is_declared and a.shape for a in series))
+                yield Header(page.imagewidth, page.imagelength, cut, series=series)
 
 
-def _axes_of(tiff: tifffile.TiffFile) -> Axes | None:
-    """Depth is coupled, or else time or an axis with no name. Channels never are."""
+def _series_of(tiff: tifffile.TiffFile) -> list[Axes]:
+    """Pages of one bit are a document, unless the file declares a stack."""
     first = tiff.pages.first
-    if first.samplesperpixel > 1 or first.bitspersample == 1 or first.compression in JPEGS:
-        return None
-    if not (tiff.is_imagej or tiff.is_ome or tiff.is_shaped) or len(tiff.series) != 1:
-        return Axes((len(tiff.pages),), 0, False)
-    names, shape = tiff.series[0].axes[:-2], tiff.series[0].shape[:-2]
-    coupled = next((names.rindex(name) for name in "ZQIT" if name in names), None)
-    return Axes(shape, coupled, True)
+    if first.samplesperpixel > 1 or first.compression in JPEGS:
+        return []
+    if tiff.is_imagej or tiff.is_ome or tiff.is_shaped:
+        # Each series must follow the last, in the order of its axes.
+        starts = [p.offset for series in tiff.series for p in series.pages if p is not None]
+        if len(tiff.series) == 1 or starts == [page.offset for page in tiff.pages]:
+            return [
+                Axes(series.shape[:-2], series.axes[:-2], True, voxel_of(tiff, number))
+                for number, series in enumerate(tiff.series)
+            ]
+        return []
+    return [] if first.bitspersample == 1 else [Axes((len(tiff.pages),), "I")]
 
 
 def _slices_of(page: tifffile.TiffPage) -> int:
@@ -75,7 +81,7 @@ def _slices_of(page: tifffile.TiffPage) -> int:
     return max(count, 1)
 
 
-def _cut(page: tifffile.TiffPage, number: int) -> StoredPage:
+def _cut(page: tifffile.TiffPage, number: int, is_slice: bool) -> StoredPage:
     tiff, colours = page.parent, {0: 1, 1: 1, 3: 1, 5: 4}.get(page.photometric, 3)
     has_alpha = page.samplesperpixel > colours and page.extrasamples[:1] != (0,)
     if page.imagedepth > 1 or page.samplesperpixel > (
@@ -103,6 +109,7 @@ def _cut(page: tifffile.TiffPage, number: int) -> StoredPage:
     channels = 3 if colours == 3 and not has_alpha else None
     metadata, text = metadata_of(page, number, by_tifffile), f"{page.software}\n{page.description}"
     if by_tifffile:
+        metadata = replace(metadata, is_slice=is_slice)
         _check_segments(
             page, may_be_sparse=bool(metadata.place_tags) or metadata.nodata is not None
         )

@@ -1,12 +1,15 @@
 """What a TIFF's tags say about a page's values, and which of them a result keeps."""
 
+from contextlib import suppress
 from typing import Any
+from xml.etree import ElementTree
 
 import numpy as np
 import tifffile
 from numpy.typing import NDArray
 from tifffile import COMPRESSION
 
+from .axes import Voxel
 from .directory import DESCRIPTION, IPTC, PAGE_NUMBER, XMP, Tags, text_tag
 from .page import Metadata
 from .stamp import origin_in
@@ -72,7 +75,25 @@ def metadata_of(page: tifffile.TiffPage, number: int, by_tifffile: bool) -> Meta
         descriptive_tags=_descriptive_tags(page),
         may_be_photograph=not is_scientific,
         order=tiff.byteorder,
+        profile=page.tags.valueof("InterColorProfile"),
     )
+
+
+def voxel_of(tiff: tifffile.TiffFile, series: int) -> Voxel | None:
+    """A description that is malformed gives none."""
+    with suppress(ValueError, TypeError, LookupError, ArithmeticError, ElementTree.ParseError):
+        if tiff.is_ome:
+            pixels = ElementTree.fromstring(tiff.ome_metadata or "").findall(".//{*}Pixels")[series]
+            sizes = [pixels.get(f"PhysicalSize{axis}") for axis in "XYZ"]
+            units = [pixels.get(f"PhysicalSize{axis}Unit", "um") for axis in "XYZ"]
+            return Voxel.of([float(size or 1) for size in sizes], units) if any(sizes) else None
+        about = tiff.imagej_metadata or (tiff.shaped_metadata or ())[series]
+        across, down = tiff.series[series].keyframe.resolution
+        unit = about.get("unit")
+        units = [str(about.get(f"{axis}unit", unit)) for axis in "xyz"]
+        if unit or "spacing" in about:
+            return Voxel.of([1 / across, 1 / down, about.get("spacing", 1)], units)
+    return None
 
 
 def _descriptive_tags(page: tifffile.TiffPage) -> Tags:

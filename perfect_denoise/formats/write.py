@@ -2,7 +2,6 @@
 
 import io
 import zlib
-from collections.abc import Callable
 from fractions import Fraction
 from typing import IO
 
@@ -12,6 +11,7 @@ from ..core.arrays import Values, bands
 from ..core.errors import FileError
 from ..core.tones import lightness
 from . import directory as tiff
+from .axes import Axes
 from .detection import ARRAY_FORMATS, Format
 from .directory import Directory
 from .group4 import group4
@@ -20,10 +20,10 @@ from .result import Raster
 from .stamp import KEYWORD
 
 JPEG_QUALITY = 90
+# Of a TIFF's resolution.
+NO_UNIT, INCH = 1, 2
 
 Encoded = bytes | Directory | Embedded | Values
-# The shape of a whole array file, given that of a page.
-ArrayShape = Callable[[tuple[int, ...]], tuple[int, ...]]
 
 
 def encode(raster: Raster, format: Format, stamp: str) -> Encoded:
@@ -39,8 +39,11 @@ def encode(raster: Raster, format: Format, stamp: str) -> Encoded:
 
 
 class PageWriter:
-    def __init__(self, file: IO[bytes], array_shape: ArrayShape) -> None:
-        self._file, self._array_shape, self._tiff_link = file, array_shape, 4
+    """An array file has the `whole` shape, or else that of its `axes` and a page."""
+
+    def __init__(self, file: IO[bytes], axes: Axes, whole: tuple[int, ...] | None) -> None:
+        self._file, self._axes, self._whole, self._tiff_link = file, axes, whole, 4
+        self._adds_axes = axes.is_declared and bool(axes.shape or axes.voxel)
         self._layout: object = None
 
     def add(self, page: Encoded) -> None:
@@ -50,13 +53,16 @@ class PageWriter:
         if isinstance(page, bytes):
             self._file.write(page)
         elif isinstance(page, Directory):
+            self._adds_axes &= page.is_slice and not page.describes_stack
+            if self._adds_axes:
+                _describe(page, self._axes, is_first)
             if self._layout or (is_first and page.describes_stack):
                 self._check_layout(np.array_equal(page.tags[tiff.BITS], 1))
             self._tiff_link = page.append_to(self._file, self._tiff_link)
         else:
             self._check_layout((page.dtype, page.shape[-2:]))
             if is_first:
-                shape = self._array_shape(page.shape[-2:])
+                shape = self._whole or (*self._axes.shape, *page.shape[-2:])
                 header = {"descr": page.dtype.str, "fortran_order": False, "shape": shape}
                 np.lib.format.write_array_header_1_0(self._file, header)
             self._file.write(np.ascontiguousarray(page).data)
@@ -83,7 +89,11 @@ def _tiff(raster: Raster, stamp: str) -> Directory:
         strips = [zlib.compress(values[part].astype(stored).tobytes()) for part in rows]
     home = tiff.SOFTWARE if tiff.DESCRIPTION in raster.tags else tiff.DESCRIPTION
     page = Directory(
-        {home: tiff.text_tag(stamp.encode())}, strips, raster.order, raster.describes_stack
+        {home: tiff.text_tag(stamp.encode())},
+        strips,
+        raster.order,
+        raster.describes_stack,
+        raster.is_slice,
     )
     page.tags |= {tiff.WIDTH: values.shape[1], tiff.HEIGHT: len(values), tiff.SAMPLES: 1}
     page.tags |= {tiff.STRIP_ROWS: rows[0].stop, tiff.BITS: 1 if is_ink else 8 * values.itemsize}
@@ -97,14 +107,28 @@ def _tiff(raster: Raster, stamp: str) -> Directory:
         colours = np.resize(raster.palette, (256, 3)).T.ravel() * np.uint16(257)
         page.tags |= {tiff.PHOTOMETRIC: 3, tiff.COLOUR_MAP: colours}
     if raster.dpi:
-        x, y = (Fraction(v).limit_denominator(1000).as_integer_ratio() for v in raster.dpi)
-        page.tags |= {
-            tiff.X_RESOLUTION: np.array([x], "u4"),
-            tiff.Y_RESOLUTION: np.array([y], "u4"),
-        }
-        page.tags[tiff.UNIT] = 2
+        page.tags |= _resolution(raster.dpi, INCH)
     page.tags |= tiff.without(raster.tags, home)
     return page
+
+
+def _resolution(pixels_a_unit: tuple[float, float], unit: int) -> tiff.Tags:
+    x, y = (
+        np.array([Fraction(v).limit_denominator(int(max(1000, 1e3 / v))).as_integer_ratio()], "u4")
+        for v in pixels_a_unit
+    )
+    return {tiff.X_RESOLUTION: x, tiff.Y_RESOLUTION: y, tiff.UNIT: unit}
+
+
+def _describe(page: Directory, axes: Axes, is_first: bool) -> None:
+    """The first page's description gives the axes, so its stamp moves to another tag."""
+    if axes.voxel:
+        page.tags |= _resolution((1 / axes.voxel.x, 1 / axes.voxel.y), NO_UNIT)
+    if is_first:
+        stamp = next(iter(page.tags.values()))
+        text = axes.tiff_description([int(page.tags[side]) for side in (tiff.HEIGHT, tiff.WIDTH)])
+        others = tiff.without(page.tags, tiff.SOFTWARE)
+        page.tags = {tiff.SOFTWARE: stamp, **others, tiff.DESCRIPTION: tiff.text_tag(text.encode())}
 
 
 def _png(raster: Raster, stamp: str) -> bytes:

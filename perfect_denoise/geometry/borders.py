@@ -28,7 +28,7 @@ SHEET_BLOCK = 4
 
 
 class Borders(NamedTuple):
-    ink: Bits
+    area: Bits
     sheet: Sheet
 
 
@@ -51,9 +51,15 @@ def find_borders(ink: Bits) -> Borders | None:
     area = np.zeros_like(ink)
     for turns, inside in [*plain.items(), *marked.items()]:
         np.copyto(np.rot90(area, turns)[:, : inside.shape[1]], turns in plain, where=inside)
-    sheet = Sheet(area[::SHEET_BLOCK, ::SHEET_BLOCK].copy(), SHEET_BLOCK)
-    area &= ink
-    return Borders(area, sheet)
+    return Borders(area, Sheet(area[::SHEET_BLOCK, ::SHEET_BLOCK].copy(), SHEET_BLOCK))
+
+
+def has_dark_edge(ink: Bits) -> bool:
+    """A quick test, which a page with a border passes even under flips."""
+    edges = (np.rot90(ink, turns)[:, : _gap(ink) + 1] for turns in range(4))
+    return min(ink.shape) >= LEAST_SIDE and any(
+        2 * edge.mean(0).max() > MOST_OF_EDGE for edge in edges
+    )
 
 
 def _gap(ink: Bits) -> int:

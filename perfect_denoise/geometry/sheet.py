@@ -33,7 +33,8 @@ class Sheet(NamedTuple):
         if frame is None:
             return regridded(self.surround, shape, side / self.side)
         blocks, own = stretch(float(side), float(side)), stretch(1 / self.side, 1 / self.side)
-        return nearest(self.surround, Frame(product(own, frame.matrix, blocks), shape), True)
+        mesh = None if frame.mesh is None else frame.mesh / float(side)
+        return nearest(self.surround, Frame(product(own, frame.matrix, blocks), shape, mesh), True)
 
 
 def find_sheet(planes: Bytes, control: Control) -> Sheet | None:

@@ -1,5 +1,13 @@
-from ..core.arrays import Bytes
-from ..core.frame import Matrix
+from ..core.arrays import Bytes, Values
 
-def cubic(planes: Bytes, matrix: Matrix, result: Bytes, top: int) -> None: ...
-def turn(ink: Bytes, matrix: Matrix, back: Matrix, result: Bytes) -> None: ...
+class Mapping:
+    def __init__(
+        self,
+        matrix: Values,
+        mesh: Values | None = ...,
+        shape: tuple[int, ...] = ...,
+        undoing_steps: int = ...,
+    ) -> None: ...
+
+def cubic(planes: Bytes, forward: Mapping, result: Bytes, top: int) -> None: ...
+def turn(ink: Bytes, forward: Mapping, back: Mapping, result: Bytes) -> None: ...

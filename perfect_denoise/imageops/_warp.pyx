@@ -1,5 +1,6 @@
-"""Resamples through a matrix that takes the result's points to the source's."""
+"""Resamples through a mapping that takes the result's points to the source's."""
 
+cimport cython
 from libc.math cimport floor
 from libc.stdint cimport int32_t, uint8_t
 from libc.string cimport memchr
@@ -17,17 +18,51 @@ for _phase in range(PHASES):
     TAPS[_phase][1] = 1024 - TAPS[_phase][0] - TAPS[_phase][2] - TAPS[_phase][3]
 
 
-cdef inline void place(const double *m, double x, double y, double *to) noexcept nogil:
-    """From the middle of one pixel, to where the middles of the other image's are whole numbers."""
-    x, y = x + 0.5, y + 0.5
-    cdef double scale = 1 / (m[6] * x + m[7] * y + m[8])
-    to[0] = (m[0] * x + m[1] * y + m[2]) * scale - 0.5
-    to[1] = (m[3] * x + m[4] * y + m[5]) * scale - 0.5
+@cython.final
+cdef class Mapping:
+    """A `Frame`. With `undoing_steps`, the matrix is the frame's inverse, and the mesh is undone."""
+
+    cdef double m[9]
+    cdef const double[:, :, ::1] mesh
+    cdef double across, down
+    cdef bint has_mesh
+    cdef int undoing_steps
+
+    def __init__(self, matrix, mesh=None, shape=(), int undoing_steps=0):
+        self.m, self.has_mesh = matrix.ravel().tolist(), mesh is not None
+        if self.has_mesh:
+            if min(mesh.shape[:2]) < 2 or mesh.shape[2] != 2:
+                raise ValueError("a mesh needs two shifts at each of four or more points")
+            self.mesh, self.undoing_steps = mesh, undoing_steps
+            self.down, self.across = (len(mesh) - 1) / shape[0], (mesh.shape[1] - 1) / shape[1]
+
+    cdef void shift(self, double x, double y, double *by) noexcept nogil:
+        x = min(max(x * self.across, 0), self.mesh.shape[1] - 1.000001)
+        y = min(max(y * self.down, 0), self.mesh.shape[0] - 1.000001)
+        cdef Py_ssize_t i = <Py_ssize_t> y, j = <Py_ssize_t> x, k
+        cdef double above, below
+        for k in range(2):
+            above = (j + 1 - x) * self.mesh[i, j, k] + (x - j) * self.mesh[i, j + 1, k]
+            below = (j + 1 - x) * self.mesh[i + 1, j, k] + (x - j) * self.mesh[i + 1, j + 1, k]
+            by[k] = (i + 1 - y) * above + (y - i) * below
+
+    cdef inline void place(self, double x, double y, double *to) noexcept nogil:
+        """From the middle of a pixel, to where the other image's middles are whole numbers."""
+        cdef const double *m = self.m
+        cdef double by[2]
+        by[0] = by[1] = 0
+        if self.has_mesh and not self.undoing_steps:
+            self.shift(x + 0.5, y + 0.5, by)
+        x, y = x + 0.5 + by[0], y + 0.5 + by[1]
+        cdef double scale = 1 / (m[6] * x + m[7] * y + m[8])
+        x, y = (m[0] * x + m[1] * y + m[2]) * scale, (m[3] * x + m[4] * y + m[5]) * scale
+        by[0] = by[1] = 0
+        for _ in range(self.undoing_steps):
+            self.shift(x - by[0], y - by[1], by)
+        to[0], to[1] = x - by[0] - 0.5, y - by[1] - 0.5
 
 
-def cubic(
-    const uint8_t[:, :, ::1] planes, const double[:, ::1] matrix, uint8_t[:, :, :] result, int top
-):
+def cubic(const uint8_t[:, :, ::1] planes, Mapping forward, uint8_t[:, :, :] result, int top):
     """Fill rows that begin at `top`. Beyond the source, its edge repeats."""
     cdef Py_ssize_t height = planes.shape[1], width = planes.shape[2], y, x, i, plane, at
     cdef Py_ssize_t rows[4]
@@ -40,7 +75,7 @@ def cubic(
     with nogil:
         for y in range(result.shape[1]):
             for x in range(result.shape[2]):
-                place(&matrix[0, 0], x, top + y, point)
+                forward.place(x, top + y, point)
                 at = <Py_ssize_t> (min(max(point[0], 0), width - 1) * PHASES + 0.5)
                 across = TAPS[at % PHASES]
                 for i in range(4):
@@ -77,10 +112,7 @@ cdef inline bint is_mostly_ink(const uint8_t[:, ::1] ink, const double *point) n
     return (1 - low) * above + low * below > 0.5
 
 
-def turn(
-    const uint8_t[:, ::1] ink, const double[:, ::1] matrix, const double[:, ::1] back,
-    uint8_t[:, ::1] result,
-):
+def turn(const uint8_t[:, ::1] ink, Mapping forward, Mapping back, uint8_t[:, ::1] result):
     """Mark the pixels that are mostly ink. A line one pixel wide would break, so its own pixels,
     and the corners at which they meet, are also carried over one by one. `back` is the inverse."""
     cdef Py_ssize_t y, x, i, j, top, left, side, width = ink.shape[1]
@@ -95,7 +127,7 @@ def turn(
                     if not found:
                         break
                     x = found - &ink[y, 0]
-                place(&back[0, 0], x, y, point)
+                back.place(x, y, point)
                 left, top = <Py_ssize_t> floor(point[0]), <Py_ssize_t> floor(point[1])
                 if not (
                     (inked(ink, y, x - 1) or inked(ink, y, x + 1))
@@ -104,11 +136,11 @@ def turn(
                     mark(result, point[0], point[1])
                 for side in range(-1, 2, 2):
                     if inked(ink, y + 1, x + side) > inked(ink, y + 1, x) + inked(ink, y, x + side):
-                        place(&back[0, 0], x + 0.5 * side, y + 0.5, point)
+                        back.place(x + 0.5 * side, y + 0.5, point)
                         mark(result, point[0], point[1])
                 for i in range(max(top, 0), min(top + 2, result.shape[0])):
                     for j in range(max(left, 0), min(left + 2, result.shape[1])):
                         if not result[i, j]:
-                            place(&matrix[0, 0], j, i, point)
+                            forward.place(j, i, point)
                             result[i, j] = is_mostly_ink(ink, point)
                 x += 1

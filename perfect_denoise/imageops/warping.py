@@ -6,8 +6,8 @@ import numpy as np
 
 from ..core.arrays import Bits, Bytes, bands
 from ..core.control import Control
-from ..core.frame import Frame, inverse
-from ._warp import cubic, turn
+from ..core.frame import UNDOING_STEPS, Frame, inverse
+from ._warp import Mapping, cubic, turn
 from .resampling import zoomed
 from .windows import Image
 
@@ -16,16 +16,21 @@ def resampled(planes: Bytes, frame: Frame | None, zoom: Fraction, control: Contr
     """Straightened and enlarged in one step, and then shrunk. No frame means the planes' own."""
     if frame is None:
         return control.call(lambda: zoomed(planes, zoom))
-    matrix, shape = frame.scaled(zoom.numerator)
-    result, source = np.empty((len(planes), *shape), np.uint8), np.ascontiguousarray(planes)
-    control.map(lambda rows: cubic(source, matrix, result[:, rows], rows.start), bands(shape))
+    frame = frame.scaled(zoom.numerator)
+    result, source = np.empty((len(planes), *frame.shape), np.uint8), np.ascontiguousarray(planes)
+    forward = Mapping(frame.matrix, frame.mesh, frame.shape)
+    control.map(
+        lambda rows: cubic(source, forward, result[:, rows], rows.start), bands(frame.shape)
+    )
     return zoomed(result, Fraction(1, zoom.denominator))
 
 
 def turned(image: Bits, frame: Frame, colour: bool) -> Bits:
     """The hairlines of this colour stay whole, and what was outside the image gets the other."""
     ink, result = np.ascontiguousarray(image == colour), np.zeros(frame.shape, np.bool_)
-    turn(ink.view(np.uint8), frame.matrix, inverse(frame.matrix), result.view(np.uint8))
+    forward = Mapping(frame.matrix, frame.mesh, frame.shape)
+    back = Mapping(inverse(frame.matrix), frame.mesh, frame.shape, UNDOING_STEPS)
+    turn(ink.view(np.uint8), forward, back, result.view(np.uint8))
     return result if colour else ~result
 
 
@@ -34,7 +39,8 @@ def nearest(image: Image, frame: Frame, outside: float) -> Image:
     result, across = np.empty(frame.shape, image.dtype), np.arange(frame.shape[1]) + 0.5
     for rows in bands(frame.shape, 1 << 16):
         down = np.arange(rows.start, rows.stop)[:, None] + 0.5
-        x, y, depth = (row[0] * across + (row[1] * down + row[2]) for row in frame.matrix)
+        at = frame.bent(across, down)
+        x, y, depth = (row[0] * at[0] + (row[1] * at[1] + row[2]) for row in frame.matrix)
         x, y = x / depth, y / depth
         is_inside = (x >= 0) & (y >= 0) & (x < image.shape[1]) & (y < len(image))
         places = (y * is_inside).astype(np.intp), (x * is_inside).astype(np.intp)
@@ -44,6 +50,8 @@ def nearest(image: Image, frame: Frame, outside: float) -> Image:
 
 def beyond(shape: tuple[int, ...], frame: Frame) -> Bits:
     """The pixels of a frame that lie outside an image of this shape."""
+    if frame.mesh is not None:
+        return nearest(np.broadcast_to(False, shape), frame, True)
     height, width = frame.shape
     x, y, depth = frame.matrix
     first, last = np.zeros(height), np.full(height, float(width))

@@ -50,4 +50,4 @@ def measure_margins(dirt: Bits, margin: Bits) -> Margins:
     size = np.searchsorted(SPECK_SIZES, specks.area, "right") - 1
     has[size, specks.row // BLOCK, specks.column // BLOCK] = True
     has &= margin
-    return Margins(count_true(margin), np.append(has.sum((1, 2)), count_true(has.any(0))))
+    return Margins(count_true(margin), np.append(has.sum((1, 2)), has.any(0).sum()))

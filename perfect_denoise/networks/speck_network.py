@@ -59,8 +59,8 @@ def judge(
     ink: Bits, colour: bool, wanted: Bits, sure: float, forced: bool, control: Control
 ) -> list[Doubts]:
     """Judge the pixels of one colour in the `wanted` blocks. Log-odds of `sure` leave no doubt.
-    Unless it is `forced`, an image with no writing has no doubts: it may be a mask. The exception is
-    a drawing with dirt in its margins."""
+    Unless it is `forced`, an image with no writing has no doubts: it may be a mask. The exception
+    is a drawing with dirt in its margins."""
     page, limit = np.ascontiguousarray(ink).view(np.uint8), round(sure / STEP)
     exists = inked_cells(page, colour)
     asked = exists & enlarged(wanted, BLOCK // CELL)[: len(exists), : exists.shape[1]]

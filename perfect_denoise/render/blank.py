@@ -31,7 +31,7 @@ def is_blank(image: Bits, doubts: Sequence[Doubt]) -> bool:
     if is_mostly_black(image[::8]) or not _is_shaped_like_paper(image.shape):
         return False
     borders = find_borders(image)
-    ink = image if borders is None else np.greater(image, borders.ink, out=borders.ink)
+    ink = image if borders is None else np.greater(image, borders.area, out=borders.area)
     side = 1 << int(CELL * short).bit_length()
     side //= 1 + (side > 1)
     strips = (ink[top : top + STRIP_CELLS * side] for top in range(0, height, STRIP_CELLS * side))

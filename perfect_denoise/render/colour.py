@@ -1,16 +1,28 @@
 """A cleaned page that keeps its tones. Each pixel is divided by the colour of its paper, and what
 the draws take for paper is made white."""
 
+import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from ..core.arrays import Bits, Bytes, Floats, bands
 from ..core.control import Control
-from ..imageops.blocks import enlarged, grown
+from ..core.model import Model
+from ..fields.grey.field import GreyField
+from ..fields.levels import levels_for
+from ..geometry.survey import Survey
+from ..imageops.blocks import enlarged, grown, regridded
 from ..imageops.filling import filled
+from ..imageops.warping import beyond
+from ..networks.grey_features import SQUARE
 from ._colour import divide, sums_by_cell
 
+# A pixel with more than these log-odds of black stays visible.
+IN_DOUBT = -3
+# In squares: this near the desk, or on it, only ink is kept, and no tint.
+SHEET_RIM = 3
 # The paper is measured in cells. The longer side has about this many.
 CELLS, LEAST_CELL = 280, 4
 # Tones over this share of the paper's become white, so that its grain does. Round pale ink, that
@@ -40,6 +52,24 @@ class Tones(NamedTuple):
     pictures: Bits | None
     # How many pixels a stroke's soft edge may reach.
     softness: int
+
+
+def tones_of(
+    original: Bytes, survey: Survey, field: GreyField, control: Control
+) -> Callable[[Model], Tones]:
+    """Takes what it needs of the survey, which goes before the model is fitted."""
+    shape, factor = field.levels.shape, survey.scale / survey.zoom
+    surround = regridded(grown(survey.is_outside, SHEET_RIM), shape, 1 / (SQUARE * factor))
+    if field.frame:
+        surround |= beyond(original.shape[1:], field.frame.scaled(field.scale))
+    planes = survey.at_scale(original, control)
+    packed, least = np.packbits(surround, 1), levels_for(np.array(IN_DOUBT, np.float32))
+
+    def tones_for(model: Model) -> Tones:
+        in_doubt = np.packbits(model.levels > least, 1)
+        return Tones(planes, in_doubt, packed, field.pictures, math.ceil(2 * factor))
+
+    return tones_for
 
 
 def with_tones(tones: Tones, ink: Bits, control: Control) -> Bytes:

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from ..core.arrays import Bits, Floats, bands, count_true
+from ..core.arrays import Bits, Floats, Values, bands, count_true
 from ..core.chances import BLOCK, Chances, Costs
 from ..core.control import Control
+from ..core.volume import VolumeModel
 from ._decision import likelier
 
 # On a draw from the prior a change must be likelier right than wrong by this margin, and all the
@@ -30,6 +31,22 @@ def likelier_colours(
         return likelier(chances.plane[rows], *as_bytes)
 
     return image, sum(control.map(of_band, bands(chances.is_open.shape, 1 << 12)))
+
+
+def likelier_labels(
+    model: VolumeModel, chances: Floats, seen: Values, cleaned: Values, control: Control
+) -> float:
+    """The same choice between each voxel's two labels, into `cleaned`. `chances` are of the second.
+    With many labels they become the chance that the one seen is wrong."""
+    rivals, width = model.rivals, seen.shape[2]
+    was_second = np.ascontiguousarray(seen if rivals is None else seen == rivals[..., 1])
+    flat = Chances.of(chances.reshape(-1, width))
+    is_second, errors = likelier_colours(flat, was_second.reshape(-1, width), None, control)
+    cleaned[:] = model.chosen(is_second.reshape(seen.shape))
+    if rivals is not None:
+        for chance, own, pairs, second in zip(chances, seen, rivals, was_second, strict=True):
+            chance[:] = 1 - (1 - chance) * (own == pairs[..., 0]) - chance * second
+    return errors
 
 
 def keep_costly(image: Bits, chances: Chances, costs: Costs) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.arrays import Bits, Bytes, Floats, count_true
 from ..core.frame import stretch
-from ..imageops._warp import cubic
+from ..imageops._warp import Mapping, cubic
 from ..imageops.blocks import grown
 from ..imageops.filling import filled
 from ._colour import sums_by_cell
@@ -54,7 +54,7 @@ def _layer(planes: Bytes, weights: Bytes, cells: int, colour: int) -> tuple[Byte
     (rows, columns), (height, width) = trust.shape, weights.shape
     onto_page = stretch(width / side / columns, height / side / rows)
     layer = (filled(means, trust, 255) + np.float32(0.5)).astype(np.uint8)
-    cubic(layer.copy(), onto_page, layer, 0)
+    cubic(layer.copy(), Mapping(onto_page), layer, 0)
     return np.ascontiguousarray(
         np.moveaxis(layer, 0, 2) if len(planes) == 3 else layer[0]
     ), is_coloured

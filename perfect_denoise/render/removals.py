@@ -39,10 +39,12 @@ def weigh_marks(before: Bits, image: Bits, chances: Chances, control: Control) -
     """Every pixel that changed counts, unless it lies beside a kept pixel of its old colour: there
     an edge has only moved."""
     sums = np.zeros((*chances.is_open.shape, 4), np.float32)
-    planes = [np.ascontiguousarray(p).view(np.uint8) for p in (chances.is_open, before, image)]
+    is_open, old, new = [
+        np.ascontiguousarray(p).view(np.uint8) for p in (chances.is_open, before, image)
+    ]
 
     def add_up(rows: slice) -> None:
-        losses_by_block(chances.plane, *planes, rows.start, LEAST_CHANCE, sums[rows])
+        losses_by_block(chances.plane, is_open, old, new, rows.start, LEAST_CHANCE, sums[rows])
 
     control.map(add_up, bands(chances.is_open.shape, 1 << 12))
     pixels, expected, down, across = sums.reshape(-1, 4).T

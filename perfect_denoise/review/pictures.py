@@ -30,12 +30,12 @@ def pictures_of(page: Page, result: Result) -> Pictures:
             nearest(plane, frame, NEUTRAL * page.is_grey)
             for plane in page.pixels.reshape(-1, *page.shape)
         ]
-        page = replace(page, pixels=np.stack(planes) if page.kind == "colour" else planes[0])
+        page = replace(page, pixels=np.stack(planes) if page.is_colour else planes[0])
     height, width = page.shape
     across, down = page.dpi or (1, 1)
     sides = width / across, height / down  # a fax's pixels are not square
     wide, high = (max(1, round(LONG_SIDE * side / max(sides))) for side in sides)
-    tones = page.pixels if page.kind == "colour" else [lightness(page.pixels)]
+    tones = page.pixels if page.is_colour else [lightness(page.pixels)]
     before = _whole(tones, "YCbCr", (wide, high))
     after = _whole(np.atleast_3d(result.picture).transpose(2, 0, 1), "RGB", (wide, high))
     close_ups = tuple(_close_up(mark, page, result.image) for mark in result.removals)
@@ -59,7 +59,7 @@ def _close_up(mark: Removal, page: Page, result: Bits) -> CloseUp:
         grey = np.where(inside, lightness(with_margin(plane, tile, reach)), OUTSIDE)
         return _data_url(Image.fromarray(grey[cut:-cut]), "png")
 
-    before = page.pixels[0] if page.kind == "colour" else page.pixels
+    before = page.pixels[0] if page.is_colour else page.pixels
     return CloseUp(mark.chance, row, column, png(before, 1), png(result, scale))
 
 

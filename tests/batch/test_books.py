@@ -38,6 +38,24 @@ def test_pages_are_in_natural_order(book, is_named):
     assert found == [(f"in/{name}", 1, book) for name in names]
 
 
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("cover.png", "letter.png", "appendix.png"),
+        ("Cover.png", "Letter.png", "appendix.png"),
+        ("p2.png", "p10.png", "p3.png"),
+    ],
+)
+def test_files_that_are_named_one_by_one_keep_their_order(names):
+    for rows, name in enumerate(names, 20):
+        page(name, rows)
+    page("more/p2.png", 23), page("more/p10.png", 24), page("a.png", 25)
+    run("denoise", *names, "-o", "book.tif", *UNCHANGED)
+    assert heights("book.tif") == [20, 21, 22]
+    run("denoise", *names, "more", "a.png", "-o", "book.tif", *UNCHANGED)
+    assert heights("book.tif") == [*range(20, 26)]
+
+
 def test_every_page_of_every_kind_of_file_is_bound_and_so_are_the_maps():
     run("denoise", page("a.png", 30), "-o", "1.pdf")
     shutil.copy(FILES / "pages/fax-3pages.tif", "2.tif")

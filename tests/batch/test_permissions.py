@@ -1,10 +1,13 @@
 """Nothing is more readable than the inputs that it shows."""
 
+import ctypes
 import os
 import stat
 import struct
+import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from folders import BATCH, scan
 from helpers import run
@@ -103,3 +106,56 @@ def test_it_is_the_same_without_unnamed_files(monkeypatch, readers):
     with Draft(Path("a")) as draft:
         draft.publish(readers)
     assert mode("a") == mode("usual") & readers.mode
+
+
+@pytest.mark.parametrize("options", [[], ["--force"]])
+def test_the_review_page_narrows_when_an_input_does(options):
+    path = scan_with("a.png", 0o644)
+    for bits in (0o644, 0o600):
+        path.chmod(bits)
+        run("denoise", path, "-o", "b.png", "--report", "r.html", *options, *PLAIN, umask=0o022)
+        assert mode("r.html") == bits
+
+
+@pytest.mark.parametrize("private", ["h.npy", "j.npy"])
+def test_draws_follow_their_field_and_couplings(private):
+    np.save("h.npy", np.zeros(3)), np.save("j.npy", np.ones((3, 3)))
+    Path(private).chmod(0o600)
+    run(
+        "sample",
+        "--field",
+        "h.npy",
+        "--couplings",
+        "j.npy",
+        "--beta",
+        1,
+        "-o",
+        "x.npy",
+        umask=0o022,
+    )
+    assert mode("x.npy") == 0o600
+
+
+@pytest.mark.parametrize(("allowed", "readers"), [(0, Readers()), (4, EVERYONE)])
+def test_a_user_whom_a_list_denies_counts(allowed, readers):
+    nobody = 2**32 - 1
+    entries = (1, 6, nobody), (2, allowed, 4321), (4, 4, nobody), (16, 4, nobody), (32, 4, nobody)
+    value = struct.pack("<I", 2) + b"".join(struct.pack("<HHI", *entry) for entry in entries)
+    try:
+        os.setxattr(scan_with("a.png", 0o644), ACL, value)
+    except (OSError, AttributeError):
+        pytest.skip("needs access control lists")
+    assert readers_of(["a.png"], Path("b.png")) == readers
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs inotify")
+@pytest.mark.parametrize("replace", [False, True])
+def test_a_watcher_sees_the_result_arrive_by_a_rename(replace):
+    libc, moved_to = ctypes.CDLL(None), 0x80
+    with (
+        os.fdopen(libc.inotify_init1(os.O_NONBLOCK), "rb") as events,
+        Draft(Path("b.png")) as draft,
+    ):
+        libc.inotify_add_watch(events.fileno(), b".", moved_to)
+        draft.publish(EVERYONE, replace=replace)
+        assert b"b.png" in events.read()

@@ -26,6 +26,7 @@ from helpers import (
     records,
     run,
     save,
+    wrong,
 )
 from PIL import Image, ImageSequence
 
@@ -95,8 +96,10 @@ def test_probability_and_changes():
     run("denoise", "in.png", "-o", "a.png", "--probability", "p.npy", "--changes", "c.png")
     run("denoise", "in.png", "-o", "a.png", "--probability", "p.png")
     result, chance = load("a.png"), np.load("p.npy")
-    # Doubtful specks are kept.
-    assert np.array_equal(result, (chance > 0.5) | (result & NOISY & (chance > 0)))
+    # Doubtful specks are kept, down to the odds that the greatest cost allows.
+    assert result[chance > 0.5].all()
+    assert not result[(chance < 1 / 101) | ((chance < 0.5) & ~NOISY)].any()
+    assert wrong(result, chance > 0.5) < 0.02 * wrong(NOISY, chance > 0.5)
     assert abs(np.asarray(Image.open("p.png")) - 255 * (1 - chance)).max() <= 0.501
     red, _, blue = np.asarray(Image.open("c.png").convert("RGB")).transpose(2, 0, 1)
     assert np.array_equal(red > blue, NOISY & ~result)

@@ -30,6 +30,9 @@ def coded_as(path):
 
 
 CODINGS = {path.stem: coded_as(path) for path in sorted(FILES.glob("fax/*"))} | {
+    "no first line end": (lambda data, entries: (data[2:], entries))(
+        *coded_as(FILES / "fax/k0_aligned_eol.bin")
+    ),
     "raw": (WHITE_IS_ONE, {}),
     "inverted": (INK_IS_ONE, {"Decode": [1, 0]}),
     "stencil": (WHITE_IS_ONE, {"ImageMask": True}),

@@ -177,8 +177,8 @@ def test_pdf_x_gets_no_jbig2():
 def test_a_file_that_does_not_read_back_as_it_was_meant_is_refused(fault, monkeypatch):
     describe, save, encode = Replacement.describe, saving.save, jbig2.encode
 
-    def misdescribe(self, image):
-        describe(self, image)
+    def misdescribe(self, image, *others):
+        describe(self, image, *others)
         if fault == "polarity":
             image.Decode = [1, 0]
         elif fault == "palette":

@@ -40,7 +40,7 @@ def exif(orientation=1, *, camera=False):
 )
 def test_it_is_read_by_its_content(suffix, pixels):
     (page,) = read_pages(write(f"a.{suffix}", pixels).rename("a"))
-    assert wrong(page.ink(), TRUTH) < 10 and not page.is_mask
+    assert wrong(page.ink(), TRUTH) < 10 and not page.labels
 
 
 @pytest.mark.parametrize(("bits", "channels"), [(1, 1), (4, 1), (12, 1), (16, 1), (16, 3)])

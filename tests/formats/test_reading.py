@@ -163,8 +163,7 @@ def test_label_masks(tmp_path, dtype):
     labels = np.where(EXPECTED, 0, 7).astype(dtype)
     assert np.array_equal(picture(save(tmp_path / "a.png", labels)), EXPECTED)
     labels[5, 5] = 2
-    with pytest.raises(FileError, match="more than two labels"):
-        read_pages(save(tmp_path / "a.png", labels))
+    assert read_pages(save(tmp_path / "a.png", labels))[0].kind == "labels"
 
 
 def test_no_other_decoder_runs(tmp_path):

@@ -38,9 +38,9 @@ def pages_in(data):
 def results_for(data):
     with suppress(FileError):
         for stored in pages_in(data):
-            content, page = Content.read(stored)
-            raster = content.result(page.ink(), "tiff", bilevel=False)
-            yield page.shape, encode(raster, "tiff", "{}").as_file()
+            ink = (content := Content.of(stored)).ink(stored)
+            raster = content.result(ink, "tiff", bilevel=False)
+            yield ink.shape, encode(raster, "tiff", "{}").as_file()
 
 
 def try_one(data):

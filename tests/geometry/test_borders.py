@@ -3,7 +3,7 @@
 import drawings
 import numpy as np
 import pytest
-from helpers import wrong
+from helpers import flip, wrong
 from PIL import Image
 from scipy import ndimage
 
@@ -107,3 +107,9 @@ def test_a_mask_keeps_the_objects_at_its_edge(kind):
 
 def test_the_speck_model_alone_leaves_borders():
     assert denoise(PAGE | ADDED["a frame"], model="specks").image[ADDED["a frame"]].all()
+
+
+def test_a_border_goes_under_flips_too():
+    result = denoise(flip(PAGE | ADDED["a frame"], 0.05))
+    assert result.image[ADDED["a frame"]].mean() < 0.02
+    assert result.image[PAGE].mean() > 0.95

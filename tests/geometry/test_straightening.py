@@ -4,7 +4,7 @@ import drawings
 import numpy as np
 import pytest
 import scenes
-from helpers import complaint, load, records, run, save
+from helpers import complaint, flip, load, records, run, save
 from PIL import Image
 from scipy import ndimage
 
@@ -112,3 +112,14 @@ def test_the_maps_follow_the_page_and_a_rerun_skips_it(tmp_path, monkeypatch):
     assert [record["status"] for record in records("log")] == ["ok", "skipped", "ok"]
     np.save("a.npy", LETTERS)
     assert "keeps its grid" in complaint("denoise", "a.npy", "-o", "b.npy", "--crop", code=1)
+
+
+@pytest.mark.parametrize(
+    ("rate", "options"),
+    [(0, {}), (0.1, {}), (0, {"model": "specks"}), (0.05, {"beta": 1.4, "flip_rate": 0.05})],
+)
+def test_a_two_tone_page_is_cut_to_its_borders_whatever_the_model(rate, options):
+    page = np.pad(LETTERS, [(60, 40), (50, 90)], constant_values=True)
+    result = denoise(flip(page, rate), crop=True, **options)
+    assert result.image.shape == pytest.approx(LETTERS.shape, abs=12)
+    assert result.image[15:-15, 15:-15].sum() == pytest.approx(LETTERS.sum(), rel=0.06)

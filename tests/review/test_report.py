@@ -18,9 +18,9 @@ from perfect_denoise.cli.redo import Redo
 from perfect_denoise.core.chances import Chances
 from perfect_denoise.core.control import Control
 from perfect_denoise.core.options import Options
-from perfect_denoise.core.page import read_page
 from perfect_denoise.core.result import Removal, Result
 from perfect_denoise.core.statistics import Statistics
+from perfect_denoise.intake import take_in
 from perfect_denoise.render.removals import summed, weigh_marks
 from perfect_denoise.review.entries import Cleaned, Note, Review
 from perfect_denoise.review.pictures import pictures_of
@@ -51,7 +51,7 @@ def test_doubtful_adds_up_the_chances_of_marks_by_their_size(inverted):
 
 def pictures_for(pixels, image, *marks):
     facts = Statistics(width=image.shape[1], height=len(image), seed=0)
-    return pictures_of(read_page(pixels), Result(image, image.view, image.view, facts, marks))
+    return pictures_of(take_in(pixels), Result(image, image.view, image.view, facts, marks))
 
 
 def shown(url):

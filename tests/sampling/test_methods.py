@@ -68,6 +68,7 @@ def test_a_hopeless_request_ends_by_itself(monkeypatch):
         {"method": "gibbs", "beta": 3, "sweeps": 10**9},
     ],
 )
+@pytest.mark.usefixtures("with_ctrl_c")
 def test_the_timeout_and_ctrl_c_stop_every_method(options):
     endless = {"size": (1500, 1500), "max_sweeps": 10**30, **options}
     with pytest.raises(BudgetError, match="a larger timeout"):

@@ -42,6 +42,14 @@ def membranes(canvas: Canvas) -> None:
     canvas.paste(cv2.dilate(walls * np.uint8(255), np.ones((width, width), np.uint8)), 0, 0)
 
 
+def pores(canvas: Canvas) -> None:
+    """A cut through a smooth random field: winding blobs, or the thin sheets between them."""
+    chance = canvas.chance
+    height = chance.noise(SHAPE, reach := chance.scale(1.8, 12)) - chance.between(0, 1.3)
+    is_inside = height > 0 if chance.of(0.6) else abs(height) < chance.scale(0.3, 2) / reach
+    canvas.paste(is_inside * np.uint8(255), 0, 0)
+
+
 def town(canvas: Canvas) -> None:
     """Roads or rows of buildings, seen from the air."""
     chance = canvas.chance

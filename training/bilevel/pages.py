@@ -47,7 +47,7 @@ WRITTEN = {
     stipple.arabic_hand,
 }
 MASKS: list[Drawing] = [artwork.objects, artwork.islands, artwork.silhouette]
-MASKS += [masks.vessels, masks.membranes, masks.town]
+MASKS += [masks.vessels, masks.membranes, masks.pores, masks.pores, masks.town]
 # The chance that each is laid over a page.
 OVERLAYS: dict[Drawing, float] = {
     artwork.lines: 0.25,
@@ -142,8 +142,9 @@ def _with_margin(chance: Chance, ink: Plane) -> Plane:
 def _scanned(chance: Chance, drawing: Drawing, size: float, tilt: float) -> Plane:
     canvas = Canvas(chance, size)
     drawing(canvas)
-    if drawing is stipple.fine_leaders:
-        return canvas.cover > 100  # its dots are drawn as they were scanned
+    # Fine leaders are drawn as they were scanned, and most masks never were.
+    if drawing is stipple.fine_leaders or (drawing in MASKS and chance.of(0.6)):
+        return canvas.cover > 100
     cover: Plane = canvas.cover.astype(np.float32) / 255
     if tilt:
         turn = cv2.getRotationMatrix2D((SIDE / 2, SIDE / 2), tilt, 1)

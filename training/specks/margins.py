@@ -15,7 +15,7 @@ def measured(rates: Plane, other: Plane, chance: Chance) -> Margins:
     # Dirt is patchy, and sometimes lies only among the content.
     spread = chance.weighted({0.7: 6, 1.6: 3})
     rates = rates * np.exp(chance.normal(spread) - 4.5 * chance.of(0.03))
-    if chance.of(0.35):
+    if chance.of(0.2):
         # The margins have dirt of their own, or the first pass took some content there for dirt.
         rates = rates + _scaled(other, chance.scale(1e-4, 0.1))
     return _counted(
@@ -25,7 +25,7 @@ def measured(rates: Plane, other: Plane, chance: Chance) -> Margins:
 
 def nearly_spotless(other: Plane, chance: Chance) -> Margins:
     """The margins of a drawing, which may have a little dust like the `other` dirt."""
-    rates = _scaled(other, chance.pick([0, chance.scale(1e-4, 0.01)]))
+    rates = _scaled(other, chance.pick([0, 0, chance.scale(1e-4, 0.01)]))
     return _counted(rates, chance.scale(40, 12000), chance)
 
 

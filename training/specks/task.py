@@ -25,7 +25,7 @@ from ..sparse import Cells, SparseFloatGrids, taken
 from ..train import Task
 from .margins import measured, nearly_spotless
 
-SHARES = {"text": 0.3, "document": 0.39, "illustration": 0.22, "picture": 0.04, "mask": 0.05}
+SHARES = {"text": 0.3, "document": 0.38, "illustration": 0.21, "picture": 0.04, "mask": 0.07}
 SPOTLESS = {"text": 0.14, "document": 0.2, "illustration": 0.45, "picture": 0.45, "mask": 0.6}
 # This share of the dirt that has so many specks to a block is shown as content instead.
 STIPPLED, STIPPLE_RATE = 0.14, 0.3
@@ -59,7 +59,8 @@ def with_dirt(stock: Stock, chance: Chance) -> Batch:
     ink &= chance.rng.random((BATCH, 1, 1)) > 0.03
     seen, margins, is_stippled = ink.copy(), [], np.zeros(BATCH, np.bool_)
     for number, (page, first, second) in enumerate(zip(seen, *layers, strict=True)):
-        dirt = first | second if chance.of(0.3) else first
+        lighter = min(first, second, key=np.count_nonzero)
+        dirt = chance.pick([first, lighter, lighter, first | second])
         dirt = dirt & (not chance.of(SPOTLESS[pages.kinds[number]]))
         rates = _rates(dirt)
         if rates[-1] > STIPPLE_RATE and chance.of(STIPPLED):
@@ -67,11 +68,10 @@ def with_dirt(stock: Stock, chance: Chance) -> Batch:
             margins.append(nearly_spotless(_rates(layers[1][number - 1]), chance))
             is_stippled[number] = True
             continue
-        if rates[-1] < 0.4 and chance.of(0.4):
-            # Most real pages have less than a speck to a crop.
-            share = chance.scale(0.02, 0.6)
-            dirt &= enlarged(chance.rng.random((CROP // 64,) * 2) < share, 64)
-            rates *= share
+        if rates[-1] < STIPPLE_RATE and chance.of(0.7):
+            # Most real pages have less than a speck to a crop, and those without one teach nothing.
+            dirt &= enlarged(chance.rng.random((CROP // 64,) * 2) < chance.scale(0.3, 1), 64)
+            rates *= chance.scale(0.02, 0.5)
         if chance.of(0.1):
             # A threshold that adapts leaves clean paper round the ink.
             dirt &= cv2.dilate(page.view(np.uint8), np.ones((7, 7), np.uint8)) == 0

@@ -38,8 +38,6 @@ class LabelFit(NamedTuple):
     model: VolumeModel
     # None if there are no flips.
     rate: float | None
-    # The levels with no coupling.
-    odds: Bytes
 
 
 def fit_labels(
@@ -67,7 +65,7 @@ def fit_labels(
         numbers, TOP_LEVEL * (labels == 2), dtype=np.uint8, order="C", casting="unsafe"
     )
     if confusion is None:
-        return LabelFit(VolumeModel(beta, between, levels, FIELD, rivals), None, levels)
+        return LabelFit(VolumeModel(beta, between, levels, FIELD, rivals), None)
 
     judge = _Judge(neighbours, confusion, seed, control)
     judge.learn(neighbours.read(excerpt), places, votes)
@@ -88,9 +86,7 @@ def fit_labels(
     field = control.call(
         lambda: uncoupled(levels, pairs, chances, STEPS_A_UNIT * beta, STEPS_A_UNIT * between)
     )
-    return LabelFit(
-        VolumeModel(beta, between, field, FIELD, rivals), round(confusion.rate, 5), levels
-    )
+    return LabelFit(VolumeModel(beta, between, field, FIELD, rivals), round(confusion.rate, 5))
 
 
 def _training_boxes(blocks: Blocks, numbers: Values) -> list[Box]:

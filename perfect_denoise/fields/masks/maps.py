@@ -68,4 +68,4 @@ def fit_volume_map(chances: Floats, strength: float, seed: int, control: Control
             return fitted
     between = BETA * (affinity(cut) >= RELATED)
     levels = own_levels(chances)
-    return LabelFit(VolumeModel(BETA, between, levels, FIELD), None, levels)
+    return LabelFit(VolumeModel(BETA, between, levels, FIELD), None)

@@ -22,15 +22,15 @@ BETA, GAIN = 1.6, 2
 SPREAD, SHARED = 1.7, 0.25
 # The noise is white noise, summed twice over squares of this side.
 SIDE = 3
-# Print is thinner than this many pixels, or covers less of its page than this.
-LEAST_BREADTH, LEAST_COVER = 3, 0.15
+# The dots of a dither, and hairlines, are thinner than this many pixels.
+LEAST_BREADTH = 2
 
 
 def has_broad_shapes(ink: Bits) -> bool:
-    """Too broad and too many to be writing, though smooth ones can look like large letters."""
+    """Whether they have outlines that could move."""
     area = min(count_true(ink), count_true(~ink))
     outline = count_true(ink[1:] != ink[:-1]) + count_true(ink[:, 1:] != ink[:, :-1])
-    return area > LEAST_COVER * ink.size and 2 * area > LEAST_BREADTH * outline
+    return 2 * area > LEAST_BREADTH * outline
 
 
 def with_moved_outlines(odds: Bytes, model: Model, randomness: Randomness) -> Model:

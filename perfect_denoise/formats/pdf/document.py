@@ -12,12 +12,12 @@ from pikepdf import Name
 from ...core.arrays import Values
 from ...core.errors import Argument, FileError, Message
 from ...core.page import Freedom
-from ..page import Document, Entry, Selection, StoredPage, page_of
+from ..page import Document, Entry, Metadata, Selection, StoredPage, page_of
 from ..source import Source, reading
 from . import bar_codes
 from .drawing import Drawing, Interpreter, Placed
 from .export import View, view_of
-from .images import decode, has_mask, is_bilevel
+from .images import decode, has_mask, is_bilevel, profile_of
 from .objects import is_stream
 from .opening import is_signed, opened
 from .placing import freedom_of
@@ -146,7 +146,9 @@ def _reading_page(number: int) -> Iterator[None]:
 def _cut(scan: Scan) -> StoredPage:
     with _reading_page(scan.page):
         if scan.view:
-            return page_of(scan.view.of(scan.decode()), scan.strips[0].dpi, scan.view.orientation)
+            page = page_of(scan.view.of(scan.decode()), scan.strips[0].dpi, scan.view.orientation)
+            page.metadata = Metadata(profile=profile_of(scan.strips[0].image))
+            return page
         page = page_of(scan.decode(), scan.strips[0].dpi)
         page.strips, page.freedom = [strip.size[1] for strip in scan.strips], scan.freedom
         return page

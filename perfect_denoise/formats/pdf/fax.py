@@ -33,6 +33,11 @@ def decode(image: Any, data: bytes, given: Any) -> Bits:
     columns, height = int(given.get("/Columns", 1728)), int(image.Height)
     check_stored_size(columns * height, int(image.Width) * height)
 
+    has_first_line_end = int.from_bytes(data[:2]) < 1 << 5
+    if k >= 0 and given.get("/EndOfLine") and not has_first_line_end:
+        # Viewers let the first row go without one.
+        data, has_first_line_end = b"\0\1" + data, True
+
     def by_libtiff(compression: int, rows: int = height) -> Bits:
         """It tells damage best, but knows only the codings that TIFF has."""
         page: tags.Tags = {tags.WIDTH: columns, tags.HEIGHT: rows, tags.BITS: 1}
@@ -55,7 +60,7 @@ def decode(image: Any, data: bytes, given: Any) -> Bits:
             if not tail.endswith(GROUP_4_END):
                 raise
             return _rows_before_the_end(data, height, partial(by_libtiff, 4))
-    if k >= 0 and int.from_bytes(data[:2]) < 1 << 5:  # it begins with a line end
+    if k >= 0 and has_first_line_end:
         if not GROUP_3_END.search(tail):
             return by_libtiff(3)
         return by_libtiff(3, min(height, len(GROUP_3_ROW.findall(_bits(data)))))

@@ -116,18 +116,30 @@ def _rows(data: bytes, row_bytes: int, height: int) -> Bytes:
     return np.frombuffer(data, np.uint8, row_bytes * height).reshape(height, row_bytes)
 
 
+def profile_of(image: Any) -> bytes | None:
+    """The ICC profile that `decode` leaves unapplied. pdfium applies that of any other image."""
+    space = image.get(Name.ColorSpace)
+    is_left = family_of(space) == "/ICCBased" and _is_plain(image)
+    return inflated(space[1], limits.table()) if is_left else None
+
+
+def _is_plain(image: Any) -> bool:
+    """Whether its samples are bytes of grey or RGB, as they look."""
+    space, (name, given) = image.get(Name.ColorSpace), coding(image)
+    return (
+        (is_direct(space, 1) or is_direct(space, 3))
+        and (int(image.get(Name.BitsPerComponent, 8)), bool(given)) == (8, False)
+        and name != Name.JPXDecode
+        and as_list(image.get(Name.Decode)) in ([], [0, 1] * _components(space))
+    )
+
+
 def _colours(image: Any, width: int, height: int) -> Bytes:
     """Only pdfium knows every colour space, but it passes over damage."""
-    space, (name, given) = image.get(Name.ColorSpace), coding(image)
+    space = image.get(Name.ColorSpace)
     components, depth = _components(space), int(image.get(Name.BitsPerComponent, 8))
     values = _checked_samples(image, width, height, (width * components * depth + 7) // 8)
-    if (
-        (is_direct(space, 1) or is_direct(space, 3))
-        and (depth, bool(given)) == (8, False)
-        and name != Name.JPXDecode
-        and as_list(image.get(Name.Decode)) in ([], [0, 1] * components)
-        and (len(values), values.size) == (height, height * width * components)
-    ):
+    if _is_plain(image) and (len(values), values.size) == (height, height * width * components):
         return values.reshape((height, width, 3) if components == 3 else (height, width))
     del values
     _check_tables(space, limits.table())

@@ -16,4 +16,8 @@ def as_list(value: Any) -> list[Any]:
 
 def family_of(space: Any) -> str:
     """The kind of a colour space. A name is bytes, so it stays escaped."""
-    return "".join(name.unparse().decode() for name in as_list(space)[:1] if isinstance(name, Name))
+    return "".join(
+        name.unparse(resolved=True).decode()
+        for name in as_list(space)[:1]
+        if isinstance(name, Name)
+    )

@@ -49,10 +49,10 @@ def place(
     strips: Sequence[Placed],
     size: tuple[int, int],
     frame: Frame | None,
-    images: dict[str, Any],
+    resources: dict[str, Any],
     content: bytes,
 ) -> None:
-    """`content` draws the `images` in the unit square. The result has this size in pixels."""
+    """`content` draws the `resources` in the unit square. The result has this size in pixels."""
     heights, width = [strip.size[1] for strip in strips], strips[0].size[0]
     to_pixels, is_turned = Matrix(size[0], 0, 0, -size[1], 0, size[1]), frame and frame.is_affine
     zoom = min(width / size[0], sum(heights) / size[1])
@@ -69,7 +69,7 @@ def place(
     ]
     for number, (strip, to_strip) in enumerate(zip(strips, to_strips, strict=True)):
         is_drawn = not number or not _share_a_clip(strips)
-        _make_form(strip.image, to_scan @ to_strip, images, content if is_drawn else b"")
+        _make_form(strip.image, to_scan @ to_strip, resources, content if is_drawn else b"")
     if frame:
         lies, should_lie = (
             m @ to_strips[0] @ _on_page(page, strips[0]) for m in (to_scan, upright)
@@ -91,12 +91,12 @@ def _on_page(page: pikepdf.Page, strip: Placed) -> Matrix:
     return strip.state.matrix @ Matrix().scaled(1 / unit, 1 / unit)
 
 
-def _make_form(image: Any, matrix: Matrix, images: dict[str, Any], content: bytes) -> None:
+def _make_form(image: Any, matrix: Matrix, resources: dict[str, Any], content: bytes) -> None:
     for key in set(image.keys()) - KEPT:
         del image[key]
     image.write(content)
     image.Type, image.Subtype, image.BBox = Name.XObject, Name.Form, UNIT_SQUARE.as_array()
-    image.Matrix, image.Resources = matrix.as_array(), {"/XObject": images}
+    image.Matrix, image.Resources = matrix.as_array(), resources
 
 
 def _move_page(pdf: pikepdf.Pdf, page: pikepdf.Page, move: Matrix, box: Rectangle) -> None:

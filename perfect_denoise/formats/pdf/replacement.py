@@ -11,12 +11,11 @@ from pikepdf import Dictionary, Name
 from ...core.arrays import Bits, Values
 from ..group4 import group4
 from . import jbig2
+from .archival import GREY
 from .drawing import Placed
 from .encoding import Strip
 from .images import coded_data, decode, ink_is_one, is_bilevel, shared_symbols, two_tones
 from .streams import coding
-
-D65 = [0.9505, 1, 1.089]
 
 
 class Coded(NamedTuple):
@@ -44,13 +43,11 @@ class Replacement(NamedTuple):
     # In bytes, over the data that it replaces.
     growth: int
 
-    def describe(self, image: Any) -> None:
+    def describe(self, image: Any, is_archival: bool) -> None:
         """A bilevel image keeps its colours, or stays a stencil: only its coding changes."""
         if not is_bilevel(image):
-            # PDF/A allows a device's grey only where it allows the device's other colours.
-            is_device = isinstance(image.get(Name.ColorSpace), Name)
-            calibrated = [Name.CalGray, {"/WhitePoint": D65}]
-            image.ColorSpace = Name.DeviceGray if is_device else calibrated
+            is_device = isinstance(image.get(Name.ColorSpace), Name) and not is_archival
+            image.ColorSpace = Name.DeviceGray if is_device else GREY
             image.BitsPerComponent, image.Decode = 1, [0, 1]
         for stale in {"/DL", "/SMaskInData", "/DecodeParms"} & set(image.keys()):
             del image[stale]

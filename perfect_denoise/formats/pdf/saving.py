@@ -1,26 +1,22 @@
 """Saves a PDF within a size, and checks that it reads back as it was meant."""
 
 import io
-import re
 from collections.abc import Iterator, Sequence
 from typing import IO, Any
 
 import pikepdf
-from pikepdf import Name, ObjectStreamMode
+from pikepdf import ObjectStreamMode
 
 from ...core.errors import FileError
 from ..source import reading
-from . import limits
+from .archival import pdfa_part
 from .drawing import Placed
 from .images import decode
-from .objects import is_stream
 from .opening import open_as_it_is
 from .replacement import Look
-from .streams import inflated
 
 # The first version with JBIG2.
 VERSION = "1.4"
-PDFA_1 = re.compile(rb"""pdfaid:part\b[^<]{0,99}?[>"']\s*1[<"'\s]""")
 
 
 class _DeferredErrors(io.RawIOBase):
@@ -68,7 +64,7 @@ def _packings(pdf: pikepdf.Pdf) -> Iterator[tuple[bool, ObjectStreamMode]]:
     """Whether to deflate plain streams, and to pack objects: no more than is needed."""
     yield False, ObjectStreamMode.preserve
     yield True, ObjectStreamMode.preserve
-    if not _is_pdfa_1(pdf):
+    if pdfa_part(pdf) != 1:  # that forbids object streams
         yield True, ObjectStreamMode.generate
 
 
@@ -92,10 +88,3 @@ def _look_at(page: pikepdf.Page, placed: Placed) -> Look | None:
             return Look.of(image, decode(image, placed.is_soft_mask))
     except FileError:
         return None
-
-
-def _is_pdfa_1(pdf: pikepdf.Pdf) -> bool:
-    """It forbids object streams."""
-    metadata = pdf.Root.get(Name.Metadata)
-    with reading():
-        return is_stream(metadata) and bool(PDFA_1.search(inflated(metadata, limits.table())))

@@ -12,8 +12,10 @@ from pikepdf import Name
 from ...core.errors import FileError, Message
 from ..source import reading
 from ..write import Encoded
+from .archival import DEFAULT_SPACES, pdfa_part
 from .document import PdfDocument, Scan
 from .drawing import Placed
+from .dropping import drop_pages
 from .encoding import Embedded, Jpeg
 from .images import is_bilevel, is_direct
 from .placing import place
@@ -46,6 +48,7 @@ class PdfWriter:
         spare = GROWTH * size - STAMP_BYTES
         self._most_bytes = size + max(spare, LEAST_SPARE)
         self._room = max(IMAGES_SHARE * spare, LEAST_ROOM)
+        self._is_archival = bool(pdfa_part(self._pdf))
         # PDF/X-1a and PDF/X-3 forbid JBIG2.
         self._allows_jbig2 = "/GTS_PDFXVersion" not in (self._pdf.trailer.get(Name.Info) or {})
 
@@ -62,8 +65,8 @@ class PdfWriter:
             self._dropped.append(next(self._scans).page)
 
     def finish(self) -> None:
-        for number in reversed(self._dropped):
-            del self._pdf.pages[number - 1]
+        with reading():
+            drop_pages(self._pdf, set(self._dropped))
         self._json.write(b"}]}")
         self._json.seek(0)
         # JSON would garble any string that looks like Unicode, such as a palette. So the entries
@@ -107,7 +110,7 @@ class PdfWriter:
         else:
             self._room -= growth
         for placed, replacement in changed:
-            replacement.describe(placed.image)
+            replacement.describe(placed.image, self._is_archival)
             self._put(placed.image, replacement.coded.data)
             self._meant.append((scan.page - len(self._dropped), placed, replacement.look))
         return ()
@@ -134,11 +137,12 @@ class PdfWriter:
         route = (*first.route, Name.Resources, Name.XObject, *(inner if page.ink else ["/Scan"]))
         placed = Placed(image, first.state, route)
         replacement = replacement_for(placed, strip, page.width, self._allows_jbig2, before)
-        replacement.describe(image)
+        replacement.describe(image, self._is_archival)
         self._put(image, replacement.coded.data)
         self._meant.append((scan.page - len(self._dropped), placed, replacement.look))
         sheet, size = self._pdf.pages[scan.page - 1], (page.width, page.height)
-        place(self._pdf, sheet, scan.strips, size, page.frame, images, content)
+        resources = {"/XObject": images, **(DEFAULT_SPACES if self._is_archival else {})}
+        place(self._pdf, sheet, scan.strips, size, page.frame, resources, content)
         # More was asked for than cleaning, so the file may grow as it must.
         layers = sum(len(layer.data) for layer in (page.ink, page.ground) if layer)
         self._most_bytes += max(replacement.growth + layers, 0) + LEAST_SPARE * len(scan.strips)
@@ -164,11 +168,12 @@ class PdfWriter:
 
         if not page.is_layered:
             return {"/Scan": scan}, b"/Scan Do"
-        images, content = {}, b"1 g 0 0 1 1 re f"
+        grey = b"/DefaultGray cs %d sc" if self._is_archival else b"%d g"
+        images, content = {}, grey % 1 + b" 0 0 1 1 re f"
         if page.ground:
             images["/Ground"], content = coloured(page.ground), b"/Ground Do"
         if not page.ink:
-            return images | {"/Scan": scan}, content + b" 0 g /Scan Do"
+            return images | {"/Scan": scan}, b"%b %b /Scan Do" % (content, grey % 0)
         (ink := coloured(page.ink)).Mask = scan
         return images | {"/Ink": ink}, content + b" /Ink Do"
 
