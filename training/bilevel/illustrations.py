@@ -11,6 +11,7 @@ from ..chance import Chance, Plane, blur
 from ..real.illustrations import Collection, picture
 from .halftones import halftoned
 from .pages import Page
+from .scans import without_strays
 
 # Opening a file is slow, so it gives a window for each so many pixels, up to this many.
 PIXELS_A_WINDOW, MOST_WINDOWS = 400_000, 5
@@ -41,7 +42,7 @@ def illustrations(collection: Collection, paths: Sequence[Path], chance: Chance)
         # The package judges white marks too, where the page is nearly all black.
         if chance.of(0.6 if ink.mean() > 0.55 else 0.1 * (ink.mean() > 0.25)):
             ink = ~ink
-        if ink.any():
+        if (ink := without_strays(ink)).any():
             yield Page(np.rot90(ink, chance.weighted({0: 7, 1: 1, 2: 1, 3: 1})), collection.kind)
 
 

@@ -14,6 +14,21 @@ from ..real.labels import FREE, INK, PAPER
 from ..real.store import read
 
 LARGEST_SPECK = 130
+# A mark of up to this area is a stray if a square of this side has at most this much other ink.
+STRAY_AREA, STRAY_SIDE, STRAY_COMPANY = 30, 61, 25
+# Ink that covers less than the first share, with less than the second in larger marks, is crumbs.
+SPARSE, LEAST_IN_MARKS = 0.04, 0.2
+
+
+def without_strays(ink: Plane) -> Plane:
+    """Real images have a little dirt too, and a threshold can leave only crumbs of them. To call
+    those content would teach a network to keep dirt."""
+    marks = Components(ink)
+    is_small, area = marks.area <= STRAY_AREA, marks.area
+    if area.sum() < SPARSE * ink.size and area[~is_small].sum() < LEAST_IN_MARKS * area.sum():
+        return np.zeros_like(ink)
+    near = cv2.boxFilter(marks.ink, cv2.CV_16U, (STRAY_SIDE, STRAY_SIDE), normalize=False)
+    return marks.only(~is_small | (near[marks.row, marks.column] > area + STRAY_COMPANY))
 
 
 def _window(paths: Sequence[Path], chance: Chance, label: int) -> tuple[Plane, Plane]:
@@ -46,7 +61,8 @@ def real_ink(paths: Sequence[Path], chance: Chance) -> Plane:
     depth += chance.between(0, 1.5) * (depth - blur(depth, 1.5))
     kept = chance.pick([chance.between(0.4, 0.75), chance.between(0.7, 0.97)])
     within = depth[labels == INK] if np.any(labels == INK) else depth[content]
-    return _near(content, 3) & (depth > max(0.1, float(np.quantile(within, 1 - kept))))
+    cut = max(0.1, float(np.quantile(within, 1 - kept)))
+    return without_strays(_near(content, 3) & (depth > cut))
 
 
 def real_dirt(paths: Sequence[Path], chance: Chance) -> Plane:

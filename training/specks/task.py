@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from perfect_denoise.imageops.blocks import BLOCK, enlarged
+from perfect_denoise.imageops.blocks import BLOCK
 from perfect_denoise.networks._cells import cells_of, inked_cells
 from perfect_denoise.networks.bilevel_unet import BETA, CELL, INK, run_second_pass, run_specks
 from perfect_denoise.networks.margins import Margins, measure_margins
@@ -69,9 +69,8 @@ def with_dirt(stock: Stock, chance: Chance) -> Batch:
             is_stippled[number] = True
             continue
         if rates[-1] < STIPPLE_RATE and chance.of(0.7):
-            # Most real pages have less than a speck to a crop, and those without one teach nothing.
-            dirt &= enlarged(chance.rng.random((CROP // 64,) * 2) < chance.scale(0.3, 1), 64)
-            rates *= chance.scale(0.02, 0.5)
+            # Most real pages have less than a speck to a crop, but such crops would teach nothing.
+            rates *= chance.scale(0.015, 0.5)
         if chance.of(0.1):
             # A threshold that adapts leaves clean paper round the ink.
             dirt &= cv2.dilate(page.view(np.uint8), np.ones((7, 7), np.uint8)) == 0
