@@ -57,11 +57,11 @@ training-check: install $(VENV)/with-test $(VENV)/with-lint $(VENV)/with-train
 	$(BIN)/mypy training
 	$(BIN)/python -m pytest -q tests/training
 
-# CLONES is a folder with a clone of each source in training/real/sources.toml.
+# CLONES is a folder with a clone of each source in training/real/*.toml.
 pages: install $(VENV)/with-train
 	$(BIN)/python -m training label $(or $(CLONES),$(error give CLONES=folder)) build/pages
 
-STEPS_specks := 20000
+STEPS_specks := 36500
 STEPS_flips := 15000
 STEPS_grey := 28500
 STEPS_sheet := 19000
@@ -77,6 +77,7 @@ weights-specks weights-flips: build/stock.zip
 
 build/stock.zip: | $(VENV)/with-train
 	$(BIN)/python -m training stock $@.part --pages build/pages \
+	    --clones $(or $(CLONES),$(error give CLONES=folder)) --illustrations 4000 \
 	    --drawn-pages 30000 --real-pages 6000 --drawn-dirt 30000 --real-dirt 3000
 	mv $@.part $@
 

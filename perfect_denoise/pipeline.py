@@ -162,8 +162,9 @@ def finish(prepared: Prepared, *, wants_probability: bool = True) -> Result:
             return _decided_stack(prepared.stack, driver)
         result = _decided(prepared, wants_probability)
         if prepared.tones:
-            toned = with_tones(prepared.tones, result.image, driver.control)
-            result = replace(result, _toned=toned, _photographs=prepared.tones.pictures)
+            result = replace(
+                result, _toned=with_tones(prepared.tones, result.image, driver.control)
+            )
         if prepared.frame and not prepared.risks.is_grey:
             result = driver.control.call(partial(straightened, result, prepared.frame))
     is_at_scale = wanted in ("auto", driver.statistics.scale)

@@ -1,6 +1,7 @@
 """The package's `SparseGrids` in PyTorch, with gradients. On a CPU it trains about twice as
 fast as a dense grid with a mask."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -73,6 +74,10 @@ class _Regrouped(torch.autograd.Function):
         return _gathered(slope.contiguous().view(-1, width), inverse), None, None, None
 
 
+_convolved: Callable[..., Tensor] = _Convolved.apply
+_regrouped: Callable[..., Tensor] = _Regrouped.apply
+
+
 class SparseFloatGrids:
     """The first layer reads a dense grid that has one more place on each side than `exists`."""
 
@@ -95,7 +100,7 @@ class SparseFloatGrids:
             lines = taken(values.flatten(0, 1), scale.squares_in(values.shape[1]))
         elif side == 2:
             scale, side = values.scale.coarser, 1
-            lines = _Regrouped.apply(values.values, values.values.shape[1], *values.scale.by_parent)
+            lines = _regrouped(values.values, values.values.shape[1], *values.scale.by_parent)
         else:
             scale, lines = values
         total = self._weighed(name, width, Cells(scale, lines), side, onto is None and rectified)
@@ -104,7 +109,7 @@ class SparseFloatGrids:
 
     def doubled(self, name: str, values: Cells, onto: Cells) -> Cells:
         width, (children, slots) = onto.values.shape[1], onto.scale.by_parent
-        dealt = _Regrouped.apply(self._weighed(name, 4 * width, values, 1), width, slots, children)
+        dealt = _regrouped(self._weighed(name, 4 * width, values, 1), width, slots, children)
         return Cells(onto.scale, clamped(name, onto.values + dealt, rectified=True))
 
     def _weighed(
@@ -115,4 +120,4 @@ class SparseFloatGrids:
         weight, bias = weight.to(lines.dtype), self._parameters.biases[name].to(lines.dtype)
         if side == 1:
             return torch.addmm(bias, lines, weight)
-        return _Convolved.apply(lines, weight, bias, scale.neighbours)
+        return _convolved(lines, weight, bias, scale.neighbours)

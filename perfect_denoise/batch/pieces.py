@@ -57,7 +57,7 @@ class PieceMaker:
             )
             return self.piece(RESULT, raster, facts)
         else:
-            raster = content.toned(result, format)
+            raster = content.toned(result._toned, format)
         frame = result._frame and result._frame.scaled(facts.scale or 1)
         return self.piece(RESULT, raster._replace(frame=frame), facts)
 

@@ -30,6 +30,17 @@ class Removal(NamedTuple):
     column: int
 
 
+class Toned(NamedTuple):
+    """A page in its own tones, and how a PDF is to hold it."""
+
+    # Grey, or rows by columns by red, green and blue.
+    picture: Bytes
+    # The sharp marks on its paper.
+    mask: Bits
+    # Whether it has photographs or panels, whose detail is not in the mask.
+    has_pictures: bool
+
+
 @dataclass(frozen=True)
 class Result:
     """A cleaned image. For a probability map, read "object" for "black". With more than two labels,
@@ -52,9 +63,7 @@ class Result:
     _labels: Labels | None = field(default=None, repr=False)
     # Where the page lies in the input, before it is enlarged, if it was cropped or turned.
     _frame: Frame | None = field(default=None, repr=False)
-    # If the tones were kept: the page with them, and the area of its photographs.
-    _toned: Bytes | None = field(default=None, repr=False)
-    _photographs: Bits | None = field(default=None, repr=False)
+    _toned: Toned | None = field(default=None, repr=False)
     # Of many labels, the result in their own values.
     _values: Values | None = field(default=None, repr=False)
 
@@ -72,7 +81,7 @@ class Result:
     def picture(self) -> Bytes:
         """With `colour="keep"`, a grey or colour page in its own tones: bytes of grey, or of red,
         green and blue. Otherwise it is `image`, with 0 for black and 255 for white."""
-        return lightness(self.image) if self._toned is None else self._toned
+        return lightness(self.image) if self._toned is None else self._toned.picture
 
     @property
     def mask(self) -> Values:

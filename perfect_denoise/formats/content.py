@@ -13,7 +13,7 @@ from ..core.errors import FileError
 from ..core.labels import Labels, void_of
 from ..core.options import Options
 from ..core.page import Dpi, Page
-from ..core.result import Result
+from ..core.result import Toned
 from ..core.tones import Picture
 from ..intake import ALONE, Stacking, ink_of, judge_stack, take_in, take_in_stack
 from ..render.layers import layers_of
@@ -146,12 +146,12 @@ class Content:
             return raster
         raise FileError("its labels do not fit this format; write a TIFF")
 
-    def toned(self, result: Result, format: Format) -> Raster:
+    def toned(self, toned: Toned, format: Format) -> Raster:
         """For a result that has kept its tones."""
         if format != "pdf":
-            return self.result(result.picture, format, bilevel=False)
-        mask, ink, ground = layers_of(result.picture, result.image, result._photographs)
-        return self.result(mask, format, bilevel=True)._replace(ink=ink, ground=ground)
+            return self.result(toned.picture, format, bilevel=False)
+        ink, ground = layers_of(toned)
+        return self.result(toned.mask, format, bilevel=True)._replace(ink=ink, ground=ground)
 
     def probability(self, chances: Floats, format: Format) -> Raster:
         labels = self.labels

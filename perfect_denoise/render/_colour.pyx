@@ -28,6 +28,32 @@ def sums_by_cell(const uint8_t[:, :, :] planes, const uint8_t[:, ::1] weights, i
     return result
 
 
+def add_standing_out(
+    const uint8_t[:, :, ::1] planes, const float[:, :, ::1] paper, int side, float darker,
+    float hue, uint8_t[:, ::1] marked, int top, int bottom,
+):
+    """In these rows, mark the pixels that are under this share of their cell's lightness, or this
+    far from its blueness or redness. A cell with no lightness is passed over."""
+    cdef Py_ssize_t y, x, cell, plane, width = planes.shape[2]
+    cdef int low, high
+    cdef const uint8_t *row
+    cdef uint8_t *out
+    with nogil:
+        for y in range(top, bottom):
+            out = &marked[y, 0]
+            for plane in range(planes.shape[0]):
+                row = &planes[plane, y, 0]
+                for cell in range(paper.shape[2]):
+                    if paper[0, y // side, cell] <= 0:
+                        continue
+                    low, high = <int> (darker * paper[0, y // side, cell]), 255
+                    if plane:
+                        low = <int> (paper[plane, y // side, cell] - hue)
+                        high = <int> (paper[plane, y // side, cell] + hue)
+                    for x in range(side * cell, min(side * (cell + 1), width)):
+                        out[x] |= (row[x] < low) | (row[x] > high)
+
+
 def divide(
     const uint8_t[:, :, ::1] planes, const float[:, :, ::1] gains, int side,
     const uint8_t[:, ::1] shown, uint8_t[:, :, ::1] picture, int top, int bottom,

@@ -1,5 +1,5 @@
 """A cleaned page that keeps its tones. Each pixel is divided by the colour of its paper, and what
-the draws take for paper is made white."""
+the draws take for paper is made white, unless it stands out from that paper."""
 
 import math
 from collections.abc import Callable
@@ -10,14 +10,17 @@ import numpy as np
 from ..core.arrays import Bits, Bytes, Floats, bands
 from ..core.control import Control
 from ..core.model import Model
+from ..core.result import Toned
 from ..fields.grey.field import GreyField
 from ..fields.levels import levels_for
 from ..geometry.survey import Survey
 from ..imageops.blocks import enlarged, grown, regridded
+from ..imageops.components import Components
 from ..imageops.filling import filled
 from ..imageops.warping import beyond
 from ..networks.grey_features import SQUARE
-from ._colour import divide, sums_by_cell
+from ._colour import add_standing_out, divide, sums_by_cell
+from .grounds import find_grounds
 
 # A pixel with more than these log-odds of black stays visible.
 IN_DOUBT = -3
@@ -38,6 +41,10 @@ TINT_TO_SPREAD, TINT = 5, (0.01, 0.022)
 SHADOW_TINT = 0.09
 # Ink that takes less than this share of the light is darkened, by up to this factor.
 LEAST_DEPTH, MOST_DARKENING = 0.38, 3
+# A pixel stands out under this share of its paper's lightness, or this far from its hue.
+DARKER, OTHER_HUE = 0.62, 30
+# A picture goes on while its next row differs from the paper beside it by this share.
+PALEST_SKY = 0.02
 
 
 class Tones(NamedTuple):
@@ -72,32 +79,85 @@ def tones_of(
     return tones_for
 
 
-def with_tones(tones: Tones, ink: Bits, control: Control) -> Bytes:
-    """Grey, or rows by columns by red, green and blue."""
+def with_tones(tones: Tones, ink: Bits, control: Control) -> Toned:
     planes, side = tones.planes, max(LEAST_CELL, max(ink.shape) // CELLS)
-    shown = _shown(tones, ink)
+
+    def by_pixel(cells: Bits) -> Bits:
+        return enlarged(cells, side)[: len(ink), : ink.shape[1]]
+
+    def by_cell(marked: Bits) -> Floats:
+        return sums_by_cell(planes, marked.view(np.uint8), side)
+
+    is_paper, on_sheet = ~_shown(tones, ink), _unpacked(~tones.surround, ink)
+    is_desk, sums = ~on_sheet[::side, ::side], by_cell(is_paper)
+    is_paper &= on_sheet
+    del on_sheet
+    with np.errstate(invalid="ignore"):
+        panels, marks = find_grounds(planes[0], side, sums[0] / sums[-1], is_desk)
     if tones.pictures is not None:
-        shown |= tones.pictures
-    is_paper = _unpacked(~tones.surround, ink)
+        panels |= _with_skies(by_cell(tones.pictures)[-1] > 0, sums)
+    is_kept = panels | marks
+    # Where the draws see nothing, a mark may still stand out.
+    weights = (sums[-1] * np.float32(4 / side**2)).clip(0, 1) * ~is_desk
+    local = filled(sums[:-1] / np.maximum(sums[-1], 1), weights, 0) * ~(panels | is_desk)
+    mask = ink.copy()
+    control.map(
+        lambda rows: add_standing_out(
+            planes, local, side, DARKER, OTHER_HUE, mask.view(np.uint8), rows.start, rows.stop
+        ),
+        bands(ink.shape),
+    )
+    shown = _shown(tones, mask)
     np.greater(is_paper, shown, out=is_paper)
-    paper, is_tinted = _paper(sums_by_cell(planes, is_paper.view(np.uint8), side), side)
-    is_paper &= enlarged(is_tinted, side)[: len(ink), : ink.shape[1]]
+    paper, is_tinted = _paper(by_cell(is_paper) * ~grown(is_kept, 1), side)
+    is_paper &= by_pixel(is_tinted)
     shown |= is_paper
     del is_paper
+    shown |= by_pixel(is_kept)
+    gains = _gains(np.maximum(paper, 24), by_cell(ink), side, is_tinted, grown(is_kept, 1))
     picture = np.full((*ink.shape, len(planes)), 255, np.uint8)
-    if tones.pictures is not None:
-        is_tinted = is_tinted | grown(
-            sums_by_cell(planes[:0], tones.pictures.view(np.uint8), side)[0] > 0, 1
-        )
-    gains = _gains(
-        np.maximum(paper, 24), sums_by_cell(planes, ink.view(np.uint8), side), side, is_tinted
-    )
 
     def fill(rows: slice) -> None:
         divide(planes, gains, side, shown.view(np.uint8), picture, rows.start, rows.stop)
 
     control.map(fill, bands(ink.shape))
-    return picture if len(planes) == 3 else picture[..., 0]
+    mask &= by_pixel(~panels)
+    return Toned(picture if len(planes) == 3 else picture[..., 0], mask, bool(panels.any()))
+
+
+def _with_skies(pictures: Bits, sums: Floats) -> Bits:
+    """The network can stop short of a picture's palest part, which still differs from the margins
+    on both sides of it."""
+    with np.errstate(invalid="ignore"):
+        colours = _colours(sums) * np.where(sums[-1] > 0, 1, np.nan)
+    for turns in range(4):
+        view, tones = np.rot90(pictures, turns), np.rot90(colours, turns, (1, 2))
+        found = Components(view)
+        for number in range(len(found.area)):
+            rows, columns = found.box(number)
+            beside = np.r_[
+                max(0, columns.start - 6) : max(0, columns.start - 2),
+                columns.stop + 2 : columns.stop + 6,
+            ]
+            beside = beside[beside < view.shape[1]]
+            top = rows.start
+            while top and _differ(tones[:, top - 1, columns], tones[:, top - 1, beside]):
+                top -= 1
+            view[max(0, top - (top < rows.start)) : rows.start, columns] = True
+    return pictures
+
+
+def _differ(row: Floats, margins: Floats) -> bool:
+    """False if either has too little bare ground to tell, as a line of writing has."""
+    row, margins, length = (
+        row[:, np.isfinite(row[0])],
+        margins[:, np.isfinite(margins[0])],
+        row.shape[1],
+    )
+    if not margins.size or row.shape[1] < 0.7 * length:
+        return False
+    paper = np.median(margins, 1)
+    return bool((abs(np.median(row, 1) - paper) > PALEST_SKY * paper).any())
 
 
 def _shown(tones: Tones, ink: Bits) -> Bits:
@@ -124,12 +184,13 @@ def _colours(sums: Floats) -> Floats:
     return np.stack([light + 1.402 * red, light - 0.344 * blue - 0.714 * red, light + 1.772 * blue])
 
 
-def _gains(paper: Floats, ink: Floats, side: int, is_tinted: Bits) -> Floats:
+def _gains(paper: Floats, ink: Floats, side: int, is_tinted: Bits, is_kept: Bits) -> Floats:
     """By cell: what makes each channel of the paper white, and last how much to darken the ink."""
     depth = (1 - _colours(ink) / paper).max(0, keepdims=True)
     depth = filled(depth, ink[-1] / np.float32(4 * side**2), 1).clip(0.01)
-    depth[:, is_tinted] = 1
+    depth[:, is_tinted | is_kept] = 1
     white = np.maximum(1 - MOST_CLIPPED * depth, WHITE)
+    white[:, is_kept] = 1
     darkening = (LEAST_DEPTH / (depth + white - 1)).clip(1, MOST_DARKENING)
     return np.ascontiguousarray(np.concatenate([255 / white / paper, darkening]), np.float32)
 
@@ -138,10 +199,10 @@ def _paper(sums: Floats, side: int) -> tuple[Floats, Bits]:
     """By cell: the paper's colour, as the light falls there, and whether a tint lies over it."""
     rgb, weights = _colours(sums), (sums[-1] * np.float32(4 / side**2)).clip(0, 1)
     if len(rgb) == 1 or not weights.any():
-        return filled(rgb, weights, 255 * WHITE), np.zeros(weights.shape, np.bool_)
+        return filled(rgb, weights, 255), np.zeros(weights.shape, np.bool_)
     tint = _tint(rgb, sums[0] / np.maximum(sums[-1], 1), weights)
     local = filled(rgb, weights, 0)
-    under = filled(rgb, weights * ~grown(tint > 0.5, 1), 255 * WHITE)
+    under = filled(rgb, weights * ~grown(tint > 0.5, 1), 255)
     tint = filled(tint[None], weights, 0)[0]
     # A cell at a tint's edge is partly paper.
     near = np.where(grown(tint > 0.9, 1), np.float32(1), tint)

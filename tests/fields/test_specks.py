@@ -265,3 +265,42 @@ def faint_type():
 )
 def test_what_only_looks_like_dirt_is_left_alone(make):
     assert wrong(denoise(make()).image, make()) <= 0.002 * make().sum()
+
+
+def stippled_page():
+    """A caption, and a disc that is shaded with the very marks that dirt is made of."""
+    page = np.zeros((1500, 1300), bool)
+    page[1150:1300, 200:1100] = drawings.text(900, 150)
+    radius = np.hypot(*(np.indices(page.shape) - 650))
+    stipple = dirty(np.zeros_like(page), 0.01) & (radius < 400)
+    return page | stipple | (abs(radius - 400) < 2), stipple
+
+
+def test_stipple_stays_where_the_margins_are_spotless():
+    page, stipple = stippled_page()
+    assert denoise(page).image[stipple].mean() > 0.98
+
+
+def test_the_same_marks_go_where_they_also_fall_in_the_margins():
+    page, stipple = stippled_page()
+    assert denoise(dirty(page, 0.01)).image[stipple].mean() < 0.3
+
+
+def test_leaders_of_single_pixels_survive():
+    page = TEXT.copy()
+    page[400:560, 300:] = False
+    page[430:560:40, 300:1000:6] = True
+    assert denoise(page).image[430:560:40, 300:1000:6].all()
+
+
+def test_the_white_grain_of_a_dark_picture_stays():
+    page, picture = TEXT.copy(), np.s_[300:860, 150:1000]
+    page[picture] = ~dirty(np.zeros_like(page), 0.02)[picture]
+    result = denoise(page | dirty(np.zeros_like(page), 0.001)[::-1]).image
+    assert result[picture][~page[picture]].mean() < 0.01
+
+
+def test_a_patch_of_grain_within_a_page_is_not_taken_for_flips():
+    page, picture = np.pad(TEXT, 100), np.s_[400:860, 300:1000]
+    page[picture] = flip(np.ones_like(page[picture]), 0.05)
+    assert wrong(denoise(page).image[picture], page[picture]) < 0.001 * page[picture].size

@@ -16,6 +16,9 @@ from PIL import Image
 from scipy import ndimage
 
 from perfect_denoise import denoise
+from perfect_denoise.core.control import Control
+from perfect_denoise.core.tones import colour_planes
+from perfect_denoise.render.colour import Tones, with_tones
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
@@ -138,3 +141,70 @@ def test_a_scan_is_cleaned_in_its_pdf_and_the_text_stays(render):
 def test_an_image_that_is_all_photograph_keeps_its_bytes():
     scan_in_a_pdf(scenes.photographed(scenes.still_life(700, 800)))
     assert streams("out.pdf") == streams("in.pdf")
+
+
+def kept(tones, as_pdf):
+    """The page as --colour keep shows it."""
+    if not as_pdf:
+        return denoise(scenes.photographed(tones), colour="keep").picture.astype(float)
+    save(Path("in.png"), scenes.photographed(tones))
+    run("denoise", "in.png", "-o", "out.pdf", "--colour", "keep", "--scale", 1)
+    return in_pdfium("out.pdf").astype(float)
+
+
+def on_paper(ink):
+    return scenes.PAPER * scenes.dye(scenes.softened(ink), scenes.INK)
+
+
+@pytest.mark.parametrize("as_pdf", [False, True])
+@pytest.mark.parametrize("is_whole_page", [False, True])
+@pytest.mark.parametrize("ground", [(70, 120, 95), (150, 135, 160), (20, 40, 110)])
+def test_light_and_dark_lettering_keep_their_ground(ground, is_whole_page, as_pdf):
+    panel = (Y < 500) | is_whole_page
+    tones = np.where(panel[..., None], ground, scenes.PAPER) * scenes.dye(
+        scenes.softened(LETTERS & ~IS_RED), (40, 40, 40)
+    )
+    tones += (240 - tones) * scenes.softened(LETTERS & IS_RED)
+    rgb = kept(tones, as_pdf)
+    assert np.quantile(rgb[CORE & IS_RED].mean(1), 0.05) > 200
+    assert abs(rgb[PAPER & panel & (abs(Y - 500) > 15)] - ground).mean() < 15
+    assert np.quantile(rgb[CORE & ~IS_RED].max(1), 0.95) < 0.7 * max(ground)
+    assert (rgb[PAPER & ~panel & (Y > 530)] > 244).all()
+
+
+@pytest.mark.parametrize("as_pdf", [False, True])
+def test_a_blurred_mark_stays_visible(as_pdf):
+    stroke = (abs(Y - 650 - 15 * np.sin(X / 9)) < 9) & (abs(X - 300) < 120)
+    blurred = scenes.dye(scenes.softened(stroke, 9), scenes.INK)
+    assert np.quantile(kept(on_paper(LETTERS & (Y < 500)) * blurred, as_pdf)[stroke], 0.95) < 215
+
+
+def test_a_sharp_mark_stays_visible_whatever_the_network_says():
+    nothing = np.zeros_like(LETTERS)
+    planes = colour_planes(scenes.photographed(on_paper(LETTERS)))
+    tones = Tones(planes, np.packbits(nothing, 1), np.packbits(nothing, 1), None, 2)
+    picture, mask, _ = with_tones(tones, nothing, Control(1))
+    assert np.quantile(picture[CORE], 0.99) < 128 and mask[CORE].mean() > 0.95
+    assert np.mean(picture[PAPER] > 244) > 0.99
+
+
+def test_a_photograph_keeps_its_pale_sky():
+    tones = on_paper(LETTERS & IS_RED)
+    tones[420:740, 100:600] = scenes.still_life(500, 320)
+    tones[280:420, 100:600] = 222, 230, 238
+    sky = kept(tones, False)[290:410, 110:590]
+    assert abs(sky - 255 * np.divide((222, 230, 238), scenes.PAPER).clip(0, 1)).mean() < 6
+
+
+def test_in_a_pdf_a_stamp_stays_blue_and_the_print_under_it_black():
+    ring = abs(np.hypot(Y - 600, X - 450) - 80) < 2.5
+    rgb = kept(on_paper(LETTERS) * scenes.dye(scenes.softened(ring), (55, 75, 180)), True)
+    is_blue = rgb[..., 2] > rgb[..., 0] + 30
+    gap = ndimage.distance_transform_edt(~ring)
+    assert (
+        is_blue[
+            ndimage.binary_erosion(ring) & ~ndimage.binary_dilation(LETTERS, iterations=3)
+        ].mean()
+        > 0.9
+    )
+    assert is_blue[CORE & (gap > 3) & (gap < 20)].mean() < 0.1

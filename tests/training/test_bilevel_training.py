@@ -1,5 +1,7 @@
 """Tiny trainings of the speck and flip networks, from a stock to running the exported weights."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -7,8 +9,9 @@ import torch
 from perfect_denoise.networks._cells import cells_of, inked_cells
 from perfect_denoise.networks.bilevel_unet import INK, run_specks
 from perfect_denoise.networks.sparse import SparseGrids
-from perfect_denoise.networks.weights import ONE, load_weights, shipped
+from perfect_denoise.networks.weights import ODDS, ONE, load_weights, shipped
 from training.bilevel.batches import Stock, in_cells, neighbour_spins
+from training.bilevel.illustrations import illustrations
 from training.bilevel.pages import PANELS
 from training.bilevel.stock import make_stock
 from training.canvas import Canvas
@@ -17,6 +20,8 @@ from training.flips import task as flips
 from training.grids import MaskedGrids
 from training.muon import Muon
 from training.parameters import Parameters
+from training.real.illustrations import Collection, collections, picture
+from training.real.sources import sources
 from training.specks import task as specks
 from training.train import train
 
@@ -73,19 +78,53 @@ def test_a_seed_gives_the_same_weights_on_any_number_of_threads(stocks):
     assert all(torch.equal(one.weights[name], two.weights[name]) for name in one.weights)
 
 
-def test_the_sparse_integers_compute_what_the_dense_floats_were_trained_to(stocks):
-    seen = specks.with_dirt(Stock(stocks[:1]), Chance(1))[1][:1]
-    seen[:, 100:150, 200:260] = 1
-    exists = specks.existing(pixels := in_cells(seen).float())
-    expected = run_specks(INK * pixels, MaskedGrids(shipped_parameters("specks"), exists))[
-        exists > 0
-    ]
-    page = seen[0].numpy()
-    cells = inked_cells(page, True)
-    assert (cells == exists[0].numpy()).all()
-    framed = cells_of(page, True, INK * ONE, -1, -1, *np.add(cells.shape, 2), b"")
-    found = run_specks(framed, SparseGrids(shipped("specks"), 0, cells)).values / ONE
-    assert abs(found - expected.detach().numpy().clip(-4, 4))[:, :33].mean() < 0.04
+def dirty_batch(stock):
+    batch = specks.with_dirt(Stock([stock]), Chance(1))
+    batch.seen[100:150, 200:260] = 1
+    return batch
+
+
+def test_the_sparse_integers_compute_what_the_sparse_floats_were_trained_to(stocks):
+    batch = dirty_batch(stocks[0])
+    (_, expected), _ = specks.outputs(shipped_parameters("specks"), batch)
+    cells = inked_cells(batch.seen, True)
+    framed = cells_of(batch.seen, True, INK * ONE, -1, -1, *np.add(cells.shape, 2), b"")
+    found = run_specks(framed, SparseGrids(shipped("specks"), 0, cells))[1].values / ONE
+    assert abs(found - (expected.detach().numpy() / ODDS).clip(-4, 4))[:, :34].mean() < 0.04
+
+
+def test_the_sparse_gradients_are_those_of_a_dense_grid_with_a_mask(stocks, monkeypatch):
+    monkeypatch.setattr(specks, "FLOAT", torch.float32)
+    batch, network = dirty_batch(stocks[0]), shipped_parameters("specks")
+    batch = batch._replace(seen=batch.seen[:448])
+    exists = torch.from_numpy(inked_cells(batch.seen, True)).float()[None]
+    pixels = INK * in_cells(torch.from_numpy(batch.seen)[None]).float()
+    dense = ODDS * run_specks(pixels, MaskedGrids(network, exists))[1][exists > 0]
+    weights = [network.weights[name] for name in ("patches", "across1_0", "down2", "up0")]
+    found, expected = (
+        torch.autograd.grad(output.sin().sum(), weights)
+        for output in (specks.outputs(network, batch)[0].values, dense)
+    )
+    assert all((a - b).norm() < 0.01 * b.norm() for a, b in zip(found, expected, strict=True))
+
+
+def test_an_illustration_is_rasterised_and_keeps_its_shape(tmp_path):
+    (path := tmp_path / "ring.svg").write_text(
+        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 100 100" width="100" height="100">'
+        '<circle cx="50" cy="50" r="30" fill="none" stroke="black" stroke-width="4"/></svg>'
+    )
+    grey = picture(path, Chance(1))
+    assert np.mean(grey < 128) == pytest.approx(2 * np.pi * 30 * 4 / 100**2, rel=0.05)
+    pages = list(illustrations(Collection("*.svg", 1), [path], Chance(1)))
+    assert pages and all(page.ink.shape == (448, 448) and page.ink.any() for page in pages)
+
+
+def test_every_source_is_credited():
+    credits = Path("CREDITS.md").read_text()
+    assert all(source.address in credits for source in sources())
+    for collection in collections():
+        name = collection.address.rpartition("_")[2] or collection.package.partition("-")[0]
+        assert name in credits
 
 
 def test_a_pixels_pull_is_the_sum_of_its_four_neighbours_spins():

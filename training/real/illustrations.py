@@ -4,7 +4,7 @@ import subprocess
 import tomllib
 from io import BytesIO
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 from xml.etree import ElementTree
 
 import numpy as np
@@ -47,7 +47,8 @@ def picture(path: Path, chance: Chance) -> Plane | None:
     if path.suffix == ".pdf":
         with pikepdf.open(path) as patent:
             scans = [scan for page in patent.pages[FIRST_DRAWING:] for scan in page.images.values()]
-            image = pikepdf.PdfImage(chance.pick(scans)).as_pil_image() if scans else None
+            scan = cast(pikepdf.Stream, chance.pick(scans)) if scans else None
+            image = None if scan is None else pikepdf.PdfImage(scan).as_pil_image()
     elif path.suffix == ".svg":
         image = _rendered(path.read_bytes(), chance.scale(250, 1800))
     elif path.suffix == ".mxl":

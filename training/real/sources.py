@@ -33,7 +33,6 @@ class Source(NamedTuple):
     licence: str
     kind: str
     held_out: bool = False
-    skipped: str | None = None
 
     @property
     def name(self) -> str:
@@ -45,8 +44,6 @@ class Source(NamedTuple):
         if not folder.is_dir():
             raise SystemExit(f"{folder} is missing: clone {self.address} at {self.commit}")
         for image in sorted(p for p in folder.rglob("*") if p.suffix.lower() in IMAGE_SUFFIXES):
-            if self.skipped and self.skipped in str(image.relative_to(folder)):
-                continue
             homes = image.parent / "alto", image.parent.with_name("alto"), image.parent
             altos = (home / f"{image.stem}.xml" for home in homes)
             if (alto := next(filter(Path.exists, altos), None)) and (scan := _scan(image, alto)):
