@@ -17,17 +17,17 @@ from .shading import shading
 Drawing = Callable[[Canvas], None]
 
 PANELS: dict[Drawing, float] = {
-    lettering.prose: 42,
+    lettering.prose: 51,
     lettering.labels: 9,
     lettering.stamp: 3,
-    lettering.table: 10,
-    lettering.leaders: 10,
+    lettering.table: 28,
+    lettering.leaders: 35,
     lettering.form: 2.5,
     lettering.dot_matrix: 4,
     lettering.music: 11,
-    artwork.diagram: 18,
+    artwork.diagram: 29,
     artwork.handwriting: 3,
-    artwork.dotted_by_hand: 8,
+    artwork.dotted_by_hand: 11,
     artwork.sketch: 2,
     artwork.chart: 1,
     artwork.codes: 1.5,

@@ -25,7 +25,7 @@ from ..sparse import Cells, SparseFloatGrids, taken
 from ..train import Task
 from .margins import measured, nearly_spotless
 
-SHARES = {"text": 0.3, "document": 0.38, "illustration": 0.21, "picture": 0.04, "mask": 0.07}
+SHARES = {"text": 0.28, "document": 0.43, "illustration": 0.18, "picture": 0.04, "mask": 0.07}
 SPOTLESS = {"text": 0.14, "document": 0.2, "illustration": 0.45, "picture": 0.45, "mask": 0.6}
 # This share of the dirt that has so many specks to a block is shown as content instead.
 STIPPLED, STIPPLE_RATE = 0.14, 0.3
@@ -60,7 +60,7 @@ def with_dirt(stock: Stock, chance: Chance) -> Batch:
     seen, margins, is_stippled = ink.copy(), [], np.zeros(BATCH, np.bool_)
     for number, (page, first, second) in enumerate(zip(seen, *layers, strict=True)):
         lighter = min(first, second, key=np.count_nonzero)
-        dirt = chance.pick([first, lighter, lighter, first | second])
+        dirt = chance.pick([first, first, lighter, lighter, first | second, first | second])
         dirt = dirt & (not chance.of(SPOTLESS[pages.kinds[number]]))
         rates = _rates(dirt)
         if rates[-1] > STIPPLE_RATE and chance.of(STIPPLED):

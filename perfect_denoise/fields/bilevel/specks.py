@@ -22,6 +22,9 @@ PIXEL_COST, DOT_COST, BLOT_COST = 9, 36, 100
 # The cost rises to a dot's between these counts of ink in the 5x5 pixels round a place, and to a
 # blot's between these counts of probable dirt in the 7x7.
 DOT_SIZES, BLOT_SIZES = (5, 14), (18, 35)
+# Thick dirt lowers every dot's odds, so that a fixed cost would lose ever more of them. Where dirt
+# covers more than this share of the paper, a dot's cost rises in proportion, up to this much.
+THICK_DIRT, MOST_COST = 0.015, 250
 # The chance that each byte of output stands for. No library's last bit enters.
 CHANCES = (1 / (1 + np.exp(-OUTPUT_ODDS.astype(float)))).round(4)
 
@@ -64,18 +67,30 @@ def _specks(ink: Bits, doubts: Doubts, colour: bool, shift: float) -> Specks:
     by_output = OUTPUT_ODDS - np.float32(shift)
     odds = by_output.take(content)
     is_dirt = np.zeros(ink.shape, np.bool_)
-    is_dirt.put(places[odds < 0], True)
+    is_dirt.put(dirt := places[odds < 0], True)
     # The coupling moves no pixel's log-odds by more than 4 beta.
-    close = np.flatnonzero((odds + math.log(BLOT_COST) > -4 * BETA) & (odds < 4 * BETA))
+    close = np.flatnonzero((odds + math.log(MOST_COST) > -4 * BETA) & (odds < 4 * BETA))
     at, close_odds = places[close], odds[close]
 
     is_dot = CHANCES.take(small[close]) * _fullness(ink, colour, at, 2, DOT_SIZES)
-    times = PIXEL_COST + (DOT_COST - PIXEL_COST) * is_dot
-    times += (BLOT_COST - times) * _fullness(is_dirt, True, at, 3, BLOT_SIZES)
+    dot_cost = (DOT_COST / THICK_DIRT * _cover(dirt, ink.shape, at)).clip(DOT_COST, MOST_COST)
+    times = PIXEL_COST + (dot_cost - PIXEL_COST) * is_dot
+    times += (BLOT_COST - times).clip(0) * _fullness(is_dirt, True, at, 3, BLOT_SIZES)
     kept = count_true((close_odds < 0) & (times * np.exp(close_odds).round(3) > 1))
     levels = levels_or_fixed(by_output if colour else -by_output).take(content)
     costs = Costs(colour, at, times.astype(np.float32))
     return Specks(places, levels, costs, count_true(odds < 0) - kept)
+
+
+def _cover(dirt: Places, shape: tuple[int, ...], places: Places) -> Values:
+    """The share of the pixels near each place that are dirt."""
+    rows, columns = (-(-side // BLOCK) for side in shape)
+
+    def block_of(flat: Places) -> Places:
+        return flat // shape[1] // BLOCK * columns + flat % shape[1] // BLOCK
+
+    counts = np.bincount(block_of(dirt), minlength=rows * columns).astype(np.int32)
+    return share_nearby(counts.reshape(rows, columns), shape).take(block_of(places))
 
 
 def _fullness(
