@@ -94,19 +94,23 @@ def with_tones(tones: Tones, ink: Bits, control: Control) -> Toned:
     del on_sheet
     with np.errstate(invalid="ignore"):
         panels, marks = find_grounds(planes[0], side, sums[0] / sums[-1], is_desk)
+    grounds = panels
     if tones.pictures is not None:
-        panels |= _with_skies(by_cell(tones.pictures)[-1] > 0, sums)
-    is_kept = panels | marks
+        grounds = panels | _with_skies(by_cell(tones.pictures)[-1] > 0, sums)
+    is_kept = grounds | marks
     # Where the draws see nothing, a mark may still stand out.
     weights = (sums[-1] * np.float32(4 / side**2)).clip(0, 1) * ~is_desk
-    local = filled(sums[:-1] / np.maximum(sums[-1], 1), weights, 0) * ~(panels | is_desk)
-    mask = ink.copy()
+    local = filled(sums[:-1] / np.maximum(sums[-1], 1), weights, 0) * ~(grounds | is_desk)
+    mask = np.zeros_like(ink)
     control.map(
         lambda rows: add_standing_out(
             planes, local, side, DARKER, OTHER_HUE, mask.view(np.uint8), rows.start, rows.stop
         ),
         bands(ink.shape),
     )
+    # The soft edges of known strokes would only make those bolder.
+    np.greater(mask, grown(ink, 1), out=mask)
+    mask |= ink
     shown = _shown(tones, mask)
     np.greater(is_paper, shown, out=is_paper)
     paper, is_tinted = _paper(by_cell(is_paper) * ~grown(is_kept, 1), side)
@@ -122,7 +126,9 @@ def with_tones(tones: Tones, ink: Bits, control: Control) -> Toned:
 
     control.map(fill, bands(ink.shape))
     mask &= by_pixel(~panels)
-    return Toned(picture if len(planes) == 3 else picture[..., 0], mask, bool(panels.any()))
+    if tones.pictures is not None:
+        np.greater(mask, tones.pictures, out=mask)
+    return Toned(picture if len(planes) == 3 else picture[..., 0], mask, bool(grounds.any()))
 
 
 def _with_skies(pictures: Bits, sums: Floats) -> Bits:
