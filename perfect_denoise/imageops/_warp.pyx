@@ -20,7 +20,7 @@ for _phase in range(PHASES):
 
 @cython.final
 cdef class Mapping:
-    """A `Frame`. With `undoing_steps`, the matrix is the frame's inverse, and the mesh is undone."""
+    """A `Frame`. With `undoing_steps`, the matrix is its inverse, and the mesh is undone."""
 
     cdef double m[9]
     cdef const double[:, :, ::1] mesh

@@ -35,8 +35,8 @@ def losses_by_block(
     const float[:, ::1] chance, const uint8_t[:, ::1] is_open, const uint8_t[:, ::1] before,
     const uint8_t[:, ::1] after, Py_ssize_t first, float least, float[:, :, ::1] sums,
 ):
-    """Add up the pixels that changed, in some rows of blocks from the `first`. Those beside one that
-    kept their old colour are left out. A block's sums are of: 1; the pixel's chance of its old
+    """Add up the pixels that changed, in some rows of blocks from the `first`. Those beside one
+    that kept their old colour are left out. A block's sums are of: 1; the pixel's chance of its old
     colour, but no less than `least`; and that chance times its row, and column, in the block."""
     cdef Py_ssize_t y, x, i, j, block, start, stop, height = len(chance), width = chance.shape[1]
     cdef bint colour, is_beside
