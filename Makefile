@@ -61,7 +61,7 @@ training-check: install $(VENV)/with-test $(VENV)/with-lint $(VENV)/with-train
 pages: install $(VENV)/with-train
 	$(BIN)/python -m training label $(or $(CLONES),$(error give CLONES=folder)) build/pages
 
-STEPS_specks := 36500
+STEPS_specks := 37500
 STEPS_flips := 15000
 STEPS_grey := 28500
 STEPS_sheet := 19000

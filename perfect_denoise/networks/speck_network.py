@@ -33,8 +33,8 @@ PIXELS_A_THREAD = 16_000_000
 # A document has this many cells with these log-odds of being part of one, and they make up these
 # shares of its content and of all its cells.
 DOCUMENT_CELLS, SURELY, SHARE_OF_CONTENT, SHARE_OF_ALL = 40, 2, 0.2, 0.015
-# Writing is looked for in about this many pixels.
-SEARCHED_PIXELS = 2_400_000
+# Writing is looked for in about this many pixels, and its cells have these log-odds.
+SEARCHED_PIXELS, LEGIBLE = 2_400_000, 1.5
 
 
 class Doubts(NamedTuple):
@@ -111,7 +111,7 @@ def holds_writing(ink: Bits, control: Control) -> bool:
         if (exists := inked_cells(part, colour)).any():
             whole = slice(0, exists.shape[0]), slice(0, exists.shape[1])
             output = _run(part, colour, exists, whole, control)[1].values
-            written, content = output[:, WRITING] > SURELY / STEP, output[:, DOCUMENT] > 0
+            written, content = output[:, WRITING] > LEGIBLE / STEP, output[:, DOCUMENT] > 0
             if _are_enough(count_true(written), count_true(content), len(output)):
                 return True
     return False

@@ -3,7 +3,7 @@
 import drawings
 import numpy as np
 import pytest
-from helpers import flip, known_fault, wrong
+from helpers import flip, wrong
 from PIL import Image
 from scipy import ndimage
 
@@ -101,7 +101,6 @@ def test_lone_signs_and_marks_in_rows_survive(cover):
     assert wrong(result, truth) < 0.5 * wrong(noisy, truth)
 
 
-@known_fault("under 6% of dirt, one small mark in 18 is lost")
 def test_small_marks_survive_where_dirt_runs_into_them():
     truth = drawings.small_marks()
     assert dots_kept(truth, denoise(dirty(truth, 0.06)).image) > 0.97

@@ -14,7 +14,7 @@ from training.bilevel.batches import Stock, in_cells, neighbour_spins
 from training.bilevel.illustrations import illustrations
 from training.bilevel.pages import PANELS
 from training.bilevel.stock import make_stock
-from training.canvas import Canvas
+from training.canvas import SIDE, Canvas
 from training.chance import Chance
 from training.flips import task as flips
 from training.grids import MaskedGrids
@@ -116,7 +116,7 @@ def test_an_illustration_is_rasterised_and_keeps_its_shape(tmp_path):
     grey = picture(path, Chance(1))
     assert np.mean(grey < 128) == pytest.approx(2 * np.pi * 30 * 4 / 100**2, rel=0.05)
     pages = list(illustrations(Collection("*.svg", 1), [path], Chance(1)))
-    assert pages and all(page.ink.shape == (448, 448) and page.ink.any() for page in pages)
+    assert pages and all(page.ink.shape == (SIDE, SIDE) and page.ink.any() for page in pages)
 
 
 def test_every_source_is_credited():

@@ -14,17 +14,18 @@ from ...networks.bilevel_unet import BETA
 from ...networks.speck_network import Doubts, judge
 from ..levels import BEYOND_DOUBT, OUTPUT_ODDS, levels_or_fixed
 
-# Training has more broken and ragged content than most pages, which raises its log-odds this much.
-LEANING = 0.4
+# Training has more content that looks like dirt than most pages do, which raises its log-odds.
+LEANING = 1.0
 # How many pixels of dirt are worth leaving to save one of a crumb or a stroke's edge; of a dot or
 # an accent; and of a blot, which may be a whole clogged letter.
-PIXEL_COST, DOT_COST, BLOT_COST = 9, 36, 100
+PIXEL_COST, DOT_COST, BLOT_COST = 6, 36, 100
 # The cost rises to a dot's between these counts of ink in the 5x5 pixels round a place, and to a
 # blot's between these counts of probable dirt in the 7x7.
 DOT_SIZES, BLOT_SIZES = (5, 14), (18, 35)
-# Thick dirt lowers every dot's odds, so that a fixed cost would lose ever more of them. Where dirt
-# covers more than this share of the paper, a dot's cost rises in proportion, up to this much.
-THICK_DIRT, MOST_COST = 0.015, 250
+# A dot's odds fall as dirt outweighs the content near it, so a fixed cost would lose ever more lone
+# signs and leaders. Its cost rises by that ratio, up to a limit. The content counts as covering at
+# least this share of the paper.
+LEAST_CONTENT, MOST_COST = 0.015, 400
 # The chance that each byte of output stands for. No library's last bit enters.
 CHANCES = (1 / (1 + np.exp(-OUTPUT_ODDS.astype(float)))).round(4)
 
@@ -53,16 +54,16 @@ def find_specks(ink: Bits, strength: float, forced: bool, control: Control) -> l
     no dirt gives None. So does a mask, which has no writing or drawing."""
     black = count_true(ink) / ink.size
     colour, shift = black < 1 - LEAST_PAPER, round(LEANING + 2 * math.log(strength), 4)
-    wanted = np.ones([-(-side // BLOCK) for side in ink.shape], np.bool_)
+    inked = share_nearby(count_by_block(ink, colour), ink.shape)
+    wanted = np.ones(inked.shape, np.bool_)
     if colour and black > 0.5:
-        is_paper = share_nearby(count_by_block(ink, colour), ink.shape) < MOST_LOCAL_SHARE
-        wanted = sum_nearby(is_paper.astype(np.int32), 5) > 0
+        wanted = sum_nearby((inked < MOST_LOCAL_SHARE).astype(np.int32), 5) > 0
     by_tile = judge(ink, colour, wanted, BEYOND_DOUBT + shift, forced, control)
-    found = [_specks(ink, doubts, colour, shift) for doubts in by_tile]
+    found = [_specks(ink, inked, doubts, colour, shift) for doubts in by_tile]
     return found if forced or any(specks.rejected for specks in found) else None
 
 
-def _specks(ink: Bits, doubts: Doubts, colour: bool, shift: float) -> Specks:
+def _specks(ink: Bits, inked: Values, doubts: Doubts, colour: bool, shift: float) -> Specks:
     places, content, small = doubts
     by_output = OUTPUT_ODDS - np.float32(shift)
     odds = by_output.take(content)
@@ -73,7 +74,7 @@ def _specks(ink: Bits, doubts: Doubts, colour: bool, shift: float) -> Specks:
     at, close_odds = places[close], odds[close]
 
     is_dot = CHANCES.take(small[close]) * _fullness(ink, colour, at, 2, DOT_SIZES)
-    dot_cost = (DOT_COST / THICK_DIRT * _cover(dirt, ink.shape, at)).clip(DOT_COST, MOST_COST)
+    dot_cost = (DOT_COST * _dirt_to_content(dirt, inked, ink.shape, at)).clip(DOT_COST, MOST_COST)
     times = PIXEL_COST + (dot_cost - PIXEL_COST) * is_dot
     times += (BLOT_COST - times).clip(0) * _fullness(is_dirt, True, at, 3, BLOT_SIZES)
     kept = count_true((close_odds < 0) & (times * np.exp(close_odds).round(3) > 1))
@@ -82,15 +83,15 @@ def _specks(ink: Bits, doubts: Doubts, colour: bool, shift: float) -> Specks:
     return Specks(places, levels, costs, count_true(odds < 0) - kept)
 
 
-def _cover(dirt: Places, shape: tuple[int, ...], places: Places) -> Values:
-    """The share of the pixels near each place that are dirt."""
-    rows, columns = (-(-side // BLOCK) for side in shape)
+def _dirt_to_content(dirt: Places, inked: Values, shape: tuple[int, ...], places: Places) -> Values:
+    """Their ratio near each place. `inked` is the share of ink near each block."""
 
     def block_of(flat: Places) -> Places:
-        return flat // shape[1] // BLOCK * columns + flat % shape[1] // BLOCK
+        return flat // shape[1] // BLOCK * inked.shape[1] + flat % shape[1] // BLOCK
 
-    counts = np.bincount(block_of(dirt), minlength=rows * columns).astype(np.int32)
-    return share_nearby(counts.reshape(rows, columns), shape).take(block_of(places))
+    counts = np.bincount(block_of(dirt), minlength=inked.size).astype(np.int32)
+    dirty = share_nearby(counts.reshape(inked.shape), shape)
+    return (dirty / np.maximum(inked - dirty, LEAST_CONTENT)).take(block_of(places))
 
 
 def _fullness(
