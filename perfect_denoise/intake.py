@@ -151,8 +151,13 @@ def _why_related(stack: Values, axis: int | None) -> str:
 
 
 def _holds_writing(values: Values) -> bool:
+    """In what is not the ground, or else in the darker half of that, which leaves out stains."""
     tones = np.sort(sampled(values), None)
-    return holds_writing(values != tones[len(tones) // 2], Control(1))
+    darkest, ground = tones[0], tones[len(tones) // 2]
+    if holds_writing(marked := values != ground, Control(1)):
+        return True
+    dark = values < darkest / 2 + ground / 2
+    return bool(dark.any() and (dark != marked).any()) and holds_writing(dark, Control(1))
 
 
 def _distinct(values: Values, nodata: float | None) -> set[float]:

@@ -23,8 +23,8 @@ DIGESTS = {
     "noisy/mask.png": "f4ff6e9c69e0",
     "noisy/phone.jpg": "b5aa5d5fdcbf",
     "noisy/text-grey.png": "4afd9cc486d8",
-    "noisy/text-specks.png": "413535c3dce3",
-    "noisy/text.png": "e7e8c78455ca",
+    "noisy/text-specks.png": "3ac64ba57b4e",
+    "noisy/text.png": "4c3fa46a52fe",
 }
 
 

@@ -10,6 +10,8 @@ SAMPLED = 1 << 16
 # Among labels, a pixel equals its neighbour at least this often. So it does, for this share of the
 # values that occur often enough to tell.
 FLAT, FLAT_VALUES, FEWEST_PIXELS = 0.3, 0.8, 8
+# Of a few labels, one with under this share of the foreground may be only a sliver.
+RARE = 0.02
 # Values that nearly always step to the next one up or down are tones, if there are this many.
 RAMP, FEWEST_TONES = 0.8, 8
 # Slices belong together if they agree at least this share as well as neighbours within one do.
@@ -70,7 +72,8 @@ def are_labels(rows: Values, void: Bits | None) -> bool:
     flatness = np.bincount(numbers[..., 1:].ravel(), is_flat.ravel(), len(values)) / counts
     steps = abs(np.diff(numbers))[~is_flat]
     is_ramp = len(real) >= FEWEST_TONES and steps.size and np.mean(steps == 1) > RAMP
-    common = flatness[counts >= FEWEST_PIXELS]
+    least = RARE * (rows.size - counts.max()) if len(real) < FEWEST_TONES else 0
+    common = flatness[counts >= max(FEWEST_PIXELS, least)]
     return bool(not is_ramp and len(common) and np.mean(common > FLAT) >= FLAT_VALUES)
 
 

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ..core.arrays import Bits, Bytes, Places, count_true, is_mostly_black
 from ..core.control import Control
 from ..imageops.blocks import BLOCK, enlarged
+from ..imageops.components import Components
 from ..imageops.windows import Tile, chosen_tiles, extent_of, moved, strokes_in, widened
 from ._cells import cells_of, extremes_of_ink, inked_cells, pixels_below
 from .bilevel_unet import CELL, CONTENT, DOCUMENT, INK, SMALL, WRITING, run_second_pass, run_specks
@@ -35,6 +36,8 @@ PIXELS_A_THREAD = 16_000_000
 DOCUMENT_CELLS, SURELY, SHARE_OF_CONTENT, SHARE_OF_ALL = 40, 2, 0.2, 0.015
 # Writing is looked for in about this many pixels, and its cells have these log-odds.
 SEARCHED_PIXELS, LEGIBLE = 2_400_000, 1.5
+# One bar or ring looks like a letter, but is no writing.
+FEWEST_LETTERS = 3
 
 
 class Doubts(NamedTuple):
@@ -112,7 +115,8 @@ def holds_writing(ink: Bits, control: Control) -> bool:
             whole = slice(0, exists.shape[0]), slice(0, exists.shape[1])
             output = _run(part, colour, exists, whole, control)[1].values
             written, content = output[:, WRITING] > LEGIBLE / STEP, output[:, DOCUMENT] > 0
-            if _are_enough(count_true(written), count_true(content), len(output)):
+            is_legible = _are_enough(count_true(written), count_true(content), len(output))
+            if is_legible and len(Components(part == colour).area) >= FEWEST_LETTERS:
                 return True
     return False
 

@@ -16,7 +16,7 @@ TEXT = drawings.text(600, 400, seed=1)
 
 
 def diagnosis_of(picture, **options):
-    page = Page(picture, "bilevel" if picture.dtype == bool else "grey")
+    page = Page(picture, "page", "")
     return diagnose(Observation(page), Options(**options), 0, Control())
 
 

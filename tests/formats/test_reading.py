@@ -8,6 +8,7 @@ import sys
 import zlib
 from contextlib import ExitStack
 
+import drawings
 import numpy as np
 import pytest
 import pyvips
@@ -152,10 +153,11 @@ def test_signed_grey(tmp_path):
     assert np.array_equal(picture(save(tmp_path / "a.tif", values, tiffinfo={339: 2})), EXPECTED)
 
 
-def test_one_black_speck_does_not_spoil_a_pale_picture(tmp_path):
-    grey = np.where(EXPECTED, 180, 200).astype(np.uint8)
-    grey[tuple(np.argwhere(EXPECTED)[0])] = 0
-    assert np.array_equal(picture(save(tmp_path / "a.png", grey)), EXPECTED)
+def test_one_black_speck_does_not_spoil_a_pale_page(tmp_path):
+    ink = drawings.text(400, 300, 30)
+    grey = np.where(ink, 180, 200).astype(np.uint8)
+    grey[tuple(np.argwhere(ink)[0])] = 0
+    assert np.array_equal(picture(save(tmp_path / "a.png", grey)), ink)
 
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16])

@@ -15,17 +15,17 @@ from ...networks.speck_network import Doubts, judge
 from ..levels import BEYOND_DOUBT, OUTPUT_ODDS, levels_or_fixed
 
 # Training has more content that looks like dirt than most pages do, which raises its log-odds.
-LEANING = 1.0
+LEANING = 0.75
 # How many pixels of dirt are worth leaving to save one of a crumb or a stroke's edge; of a dot or
 # an accent; and of a blot, which may be a whole clogged letter.
-PIXEL_COST, DOT_COST, BLOT_COST = 6, 36, 100
+PIXEL_COST, DOT_COST, BLOT_COST = 4.5, 28, 80
 # The cost rises to a dot's between these counts of ink in the 5x5 pixels round a place, and to a
 # blot's between these counts of probable dirt in the 7x7.
 DOT_SIZES, BLOT_SIZES = (5, 14), (18, 35)
 # A dot's odds fall as dirt outweighs the content near it, so a fixed cost would lose ever more lone
 # signs and leaders. Its cost rises by that ratio, up to a limit. The content counts as covering at
 # least this share of the paper.
-LEAST_CONTENT, MOST_COST = 0.015, 400
+LEAST_CONTENT, MOST_COST = 0.015, 300
 # The chance that each byte of output stands for. No library's last bit enters.
 CHANCES = (1 / (1 + np.exp(-OUTPUT_ODDS.astype(float)))).round(4)
 
@@ -50,16 +50,20 @@ class Specks(NamedTuple):
 
 
 def find_specks(ink: Bits, strength: float, forced: bool, control: Control) -> list[Specks] | None:
-    """Specks only add ink, and white counts as ink only on a negative. Unless forced, a page with
-    no dirt gives None. So does a mask, which has no writing or drawing."""
-    black = count_true(ink) / ink.size
-    colour, shift = black < 1 - LEAST_PAPER, round(LEANING + 2 * math.log(strength), 4)
-    inked = share_nearby(count_by_block(ink, colour), ink.shape)
-    wanted = np.ones(inked.shape, np.bool_)
-    if colour and black > 0.5:
-        wanted = sum_nearby((inked < MOST_LOCAL_SHARE).astype(np.int32), 5) > 0
-    by_tile = judge(ink, colour, wanted, BEYOND_DOUBT + shift, forced, control)
-    found = [_specks(ink, inked, doubts, colour, shift) for doubts in by_tile]
+    """Specks only add ink. White counts as ink on a negative, and if forced, wherever it is the
+    scarcer colour. Unless forced, a page with no dirt gives None, and so does a mask."""
+    black, shift = count_true(ink) / ink.size, round(LEANING + 2 * math.log(strength), 4)
+    colours = [black < 1 - LEAST_PAPER]
+    if forced and colours[0] and black > 0.5:
+        colours.append(False)
+    found = []
+    for colour in colours:
+        inked = share_nearby(count_by_block(ink, colour), ink.shape)
+        wanted = np.ones(inked.shape, np.bool_)
+        if colours[0] and black > 0.5:
+            wanted = sum_nearby((inked < MOST_LOCAL_SHARE).astype(np.int32), 5) > 0
+        by_tile = judge(ink, colour, wanted, BEYOND_DOUBT + shift, forced, control)
+        found += [_specks(ink, inked, doubts, colour, shift) for doubts in by_tile]
     return found if forced or any(specks.rejected for specks in found) else None
 
 
