@@ -15,6 +15,8 @@ from .framing import Framing, Request, corners_of_boxes, framing_of
 
 # As a share of the shorter side: marks this long are kept in view, with as much paper round them.
 LEAST_MARK = 0.004
+# A mark that spans this share of the image is more likely a scanner's edge than a line of the page.
+MOST_SPAN = 0.8
 
 
 class TwoToneSurvey(NamedTuple):
@@ -33,8 +35,18 @@ def survey_two_tone(ink: Bits, is_page: bool, request: Request, control: Control
         return TwoToneSurvey(borders)
     ink = ink if borders is None else ink > borders
     ink = ~ink if is_mostly_black(ink) else ink
-    choose = partial(framing_of, ink.shape, request, sheet, ink.view, partial(_content, ink))
+    choose = partial(
+        framing_of, ink.shape, request, sheet, partial(_lines, ink), partial(_content, ink)
+    )
     return TwoToneSurvey(borders, control.call(choose))
+
+
+def _lines(ink: Bits) -> Bits:
+    """The marks that lie along the page's lines. If there are few, all the ink must serve."""
+    marks, (height, width) = Components(ink), ink.shape
+    is_telling = np.maximum(marks.height, marks.width) >= LEAST_MARK * min(ink.shape)
+    is_telling &= (marks.height < MOST_SPAN * height) & (marks.width < MOST_SPAN * width)
+    return marks.only(is_telling) if 4 * marks.area[is_telling].sum() > marks.area.sum() else ink
 
 
 def _content(ink: Bits) -> Points:

@@ -123,3 +123,11 @@ def test_a_two_tone_page_is_cut_to_its_borders_whatever_the_model(rate, options)
     result = denoise(flip(page, rate), crop=True, **options)
     assert result.image.shape == pytest.approx(LETTERS.shape, abs=12)
     assert result.image[15:-15, 15:-15].sum() == pytest.approx(LETTERS.sum(), rel=0.06)
+
+
+def test_a_scanners_edge_does_not_outvote_a_few_lines_of_writing():
+    page = Image.new("L", (1300, 1700), 255)
+    page.paste(Image.fromarray(~drawings.text(700, 200, 30)), (300, 300))
+    ink = np.asarray(page.rotate(1.5, Image.BILINEAR, fillcolor=255)) < 128
+    ink[20:26, 20:-20] = ink[-26:-20, 20:-20] = True
+    assert denoise(ink, deskew=True).statistics.skew == pytest.approx(1.5, abs=0.1)
