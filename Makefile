@@ -42,7 +42,7 @@ lowest-check: install
 	$(PYTHON) -m venv build/lowest
 	$(BIN)/python -c "import tomllib; project = tomllib.load(open('pyproject.toml', 'rb'))['project']; \
 	    print(*project['dependencies'], sep='\n')" | sed 's/>=/==/' > build/lowest.txt
-	build/lowest/bin/pip install --quiet --requirement build/lowest.txt pytest pytest-timeout scipy
+	build/lowest/bin/pip install --quiet --requirement build/lowest.txt pytest pytest-timeout nibabel scipy
 	PYTHONPATH=$(CURDIR) build/lowest/bin/pytest -q tests/formats tests/test_digests.py
 
 # Needs the Debian packages in tests/tools/packages.txt.

@@ -159,7 +159,8 @@ def test_series_are_cleaned_apart(ome):
         run("denoise", f"{name}.tif", "-o", f"{name}-out.tif", "--stats", f"{name}.log")
     assert [(record["page"], record["depth"]) for record in records("a.log")] == [(1, 6), (7, 6)]
     assert np.array_equal(tifffile.imread("a-out.tif", series=1), read("one-out.tif"))
-    assert [s.shape[0] for s in tifffile.TiffFile("odd-out.tif").series] == [6, 5]
+    with tifffile.TiffFile("odd-out.tif") as written:
+        assert [s.shape[0] for s in written.series] == [6, 5]
     run("denoise", "a.tif", "-o", "b.npy")
     assert np.array_equal(read("b.npy")[1], read("one-out.tif"))
     assert "series differ" in complaint("denoise", "odd.tif", "-o", "c.npy", code=1)
