@@ -35,10 +35,13 @@ class Toned(NamedTuple):
 
     # Grey, or rows by columns by red, green and blue.
     picture: Bytes
-    # The sharp marks on its paper.
-    mask: Bits
+    # The sharp marks on its paper, eight pixels to a byte.
+    packed: Bytes
     # Whether it has photographs or panels, whose detail is not in the mask.
     has_pictures: bool
+
+    def mask(self) -> Bits:
+        return np.unpackbits(self.packed, 1, self.picture.shape[1]).view(np.bool_)
 
 
 @dataclass(frozen=True)

@@ -151,7 +151,7 @@ class Content:
         if format != "pdf":
             return self.result(toned.picture, format, bilevel=False)
         ink, ground = layers_of(toned)
-        return self.result(toned.mask, format, bilevel=True)._replace(ink=ink, ground=ground)
+        return self.result(toned.mask(), format, bilevel=True)._replace(ink=ink, ground=ground)
 
     def probability(self, chances: Floats, format: Format) -> Raster:
         labels = self.labels

@@ -52,7 +52,13 @@ def regridded(image: Image, shape: tuple[int, ...], step: Fraction) -> Image:
 
 
 def grown(marked: Bits, reach: int) -> Bits:
-    return without_margin(box_max(np.pad(marked, reach), 2 * reach + 1), reach)
+    """In bands, since a whole page at once would take three more."""
+    result = np.empty_like(marked, order="C")
+    for rows in bands(marked.shape):
+        first = max(0, rows.start - reach)
+        wide = box_max(np.pad(marked[first : rows.stop + reach], reach), 2 * reach + 1)
+        result[rows] = without_margin(wide, reach)[rows.start - first : rows.stop - first]
+    return result
 
 
 def count_by_block(ink: Bits, colour: bool) -> NDArray[np.int32]:

@@ -3,6 +3,7 @@ the draws take for paper is made white, unless it stands out from that paper."""
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -101,17 +102,13 @@ def with_tones(tones: Tones, ink: Bits, control: Control) -> Toned:
     # Where the draws see nothing, a mark may still stand out.
     weights = (sums[-1] * np.float32(4 / side**2)).clip(0, 1) * ~is_desk
     local = filled(sums[:-1] / np.maximum(sums[-1], 1), weights, 0) * ~(grounds | is_desk)
-    mask = np.zeros_like(ink)
-    control.map(
-        lambda rows: add_standing_out(
-            planes, local, side, DARKER, OTHER_HUE, mask.view(np.uint8), rows.start, rows.stop
-        ),
-        bands(ink.shape),
-    )
-    # The soft edges of known strokes would only make those bolder.
-    np.greater(mask, grown(ink, 1), out=mask)
-    mask |= ink
+    mask = _with_standing_out(ink, planes, local, side, control)
     shown = _shown(tones, mask)
+    mask &= by_pixel(~panels)
+    if tones.pictures is not None:
+        np.greater(mask, tones.pictures, out=mask)
+    packed = np.packbits(mask, 1)
+    del mask
     np.greater(is_paper, shown, out=is_paper)
     paper, is_tinted = _paper(by_cell(is_paper) * ~grown(is_kept, 1), side)
     is_paper &= by_pixel(is_tinted)
@@ -125,10 +122,19 @@ def with_tones(tones: Tones, ink: Bits, control: Control) -> Toned:
         divide(planes, gains, side, shown.view(np.uint8), picture, rows.start, rows.stop)
 
     control.map(fill, bands(ink.shape))
-    mask &= by_pixel(~panels)
-    if tones.pictures is not None:
-        np.greater(mask, tones.pictures, out=mask)
-    return Toned(picture if len(planes) == 3 else picture[..., 0], mask, bool(grounds.any()))
+    return Toned(picture if len(planes) == 3 else picture[..., 0], packed, bool(grounds.any()))
+
+
+def _with_standing_out(
+    ink: Bits, planes: Bytes, paper: Floats, side: int, control: Control
+) -> Bits:
+    marked = np.zeros(ink.shape, np.bool_)
+    mark = partial(add_standing_out, planes, paper, side, DARKER, OTHER_HUE, marked.view(np.uint8))
+    control.map(lambda rows: mark(rows.start, rows.stop), bands(ink.shape))
+    # The soft edges of known strokes would only make those bolder.
+    np.greater(marked, grown(ink, 1), out=marked)
+    marked |= ink
+    return marked
 
 
 def _with_skies(pictures: Bits, sums: Floats) -> Bits:
@@ -167,14 +173,10 @@ def _differ(row: Floats, margins: Floats) -> bool:
 
 
 def _shown(tones: Tones, ink: Bits) -> Bits:
-    """Ink, what may be ink, and their soft edges. Growing a whole page would take three more."""
-    shown = np.empty_like(ink)
-    for rows in bands(ink.shape):
-        first = max(0, rows.start - tones.softness)
-        read = slice(first, rows.stop + tones.softness)
-        marked = ink[read] | _unpacked(tones.in_doubt[read] & ~tones.surround[read], ink)
-        shown[rows] = grown(marked, tones.softness)[rows.start - first : rows.stop - first]
-    return shown
+    """Ink, what may be ink, and their soft edges."""
+    marked = _unpacked(tones.in_doubt & ~tones.surround, ink)
+    marked |= ink
+    return grown(marked, tones.softness)
 
 
 def _unpacked(packed: Bytes, like: Bits) -> Bits:

@@ -46,8 +46,9 @@ class _Layer(NamedTuple):
 
 
 def layers_of(toned: Toned) -> Layers:
-    planes, mask = np.atleast_3d(toned.picture).transpose(2, 0, 1), toned.mask
-    clear = ~grown(mask, 1 + max(mask.shape) // 1500)
+    planes, mask = np.atleast_3d(toned.picture).transpose(2, 0, 1), toned.mask()
+    clear = grown(mask, 1 + max(mask.shape) // 1500)
+    np.logical_not(clear, out=clear)
     ground = _layer(
         planes, clear.view(np.uint8), FINE_CELLS if toned.has_pictures else GROUND_CELLS
     )
@@ -63,7 +64,8 @@ def layers_of(toned: Toned) -> Layers:
 
 def _ink(planes: Bytes, mask: Bits) -> Bytes | None:
     # The middles of the strokes count most.
-    weights = (np.square((255 - planes[1]) >> 4) + np.uint8(1)) * mask
+    weights = (np.square((255 - np.arange(256, dtype=np.uint8)) >> 4) + np.uint8(1))[planes[1]]
+    weights *= mask
     coarse = _layer(planes, weights, INK_CELLS)
     if (coloured := count_true(coarse.coloured(INK_COLOUR))) < FEWEST_CELLS:
         return None

@@ -183,7 +183,8 @@ def test_a_sharp_mark_stays_visible_whatever_the_network_says():
     nothing = np.zeros_like(LETTERS)
     planes = colour_planes(scenes.photographed(on_paper(LETTERS)))
     tones = Tones(planes, np.packbits(nothing, 1), np.packbits(nothing, 1), None, 2)
-    picture, mask, _ = with_tones(tones, nothing, Control(1))
+    toned = with_tones(tones, nothing, Control(1))
+    picture, mask = toned.picture, toned.mask()
     assert np.quantile(picture[CORE], 0.99) < 128 and mask[CORE].mean() > 0.95
     assert np.mean(picture[PAPER] > 244) > 0.99
 
