@@ -35,22 +35,28 @@ def survey_two_tone(ink: Bits, is_page: bool, request: Request, control: Control
         return TwoToneSurvey(borders)
     ink = ink if borders is None else ink > borders
     ink = ~ink if is_mostly_black(ink) else ink
+    marks = control.call(partial(Components, ink))
     choose = partial(
-        framing_of, ink.shape, request, sheet, partial(_lines, ink), partial(_content, ink)
+        framing_of,
+        ink.shape,
+        request,
+        sheet,
+        partial(_lines, ink, marks),
+        partial(_content, ink, marks),
     )
     return TwoToneSurvey(borders, control.call(choose))
 
 
-def _lines(ink: Bits) -> Bits:
+def _lines(ink: Bits, marks: Components) -> Bits:
     """The marks that lie along the page's lines. If there are few, all the ink must serve."""
-    marks, (height, width) = Components(ink), ink.shape
+    height, width = ink.shape
     is_telling = np.maximum(marks.height, marks.width) >= LEAST_MARK * min(ink.shape)
     is_telling &= (marks.height < MOST_SPAN * height) & (marks.width < MOST_SPAN * width)
     return marks.only(is_telling) if 4 * marks.area[is_telling].sum() > marks.area.sum() else ink
 
 
-def _content(ink: Bits) -> Points:
-    marks, least = Components(ink), LEAST_MARK * min(ink.shape)
+def _content(ink: Bits, marks: Components) -> Points:
+    least = LEAST_MARK * min(ink.shape)
     kept = np.maximum(marks.height, marks.width) >= least
     left, top, right, bottom = (a[kept] for a in (marks.left, marks.top, marks.right, marks.bottom))
     corners = corners_of_boxes(left - least, top - least, right + least, bottom + least)

@@ -84,7 +84,7 @@ def _specks(ink: Bits, inked: Values, doubts: Doubts, colour: bool, shift: float
     kept = count_true((close_odds < 0) & (times * np.exp(close_odds).round(3) > 1))
     levels = levels_or_fixed(by_output if colour else -by_output).take(content)
     costs = Costs(colour, at, times.astype(np.float32))
-    return Specks(places, levels, costs, count_true(odds < 0) - kept)
+    return Specks(places, levels, costs, len(dirt) - kept)
 
 
 def _dirt_to_content(dirt: Places, inked: Values, shape: tuple[int, ...], places: Places) -> Values:
