@@ -63,9 +63,10 @@ pages: install $(VENV)/with-train
 
 STEPS_specks := 37500
 STEPS_flips := 15000
-STEPS_grey := 28500
-STEPS_sheet := 19000
-weights: $(addprefix weights-,$(or $(ONLY),specks flips grey sheet))
+STEPS_grey := 24000
+STEPS_sheet := 27000
+STEPS_upright := 20000
+weights: $(addprefix weights-,$(or $(ONLY),specks flips grey sheet upright))
 
 # Goes on from build/NAME.npz, if that is there.
 weights-%: install $(VENV)/with-train

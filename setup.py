@@ -60,6 +60,8 @@ setup(
             extension("formats/pdf/_generic_region"),
             extension("networks/_features", "tones"),
             extension("imageops/_warp"),
+            extension("geometry/_directions"),
+            extension("geometry/_least_squares"),
             extension("geometry/_skew"),
             extension("render/_decision"),
             extension("render/_colour"),

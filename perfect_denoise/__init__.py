@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         corrupt,
         couple_from_the_past,
         denoise,
+        denoise_spread,
         fit,
         sample,
     )
@@ -41,6 +42,7 @@ __all__ = [
     "corrupt",
     "couple_from_the_past",
     "denoise",
+    "denoise_spread",
     "fit",
     "sample",
 ]

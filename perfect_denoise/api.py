@@ -31,6 +31,7 @@ from .core.options import (
     Noise,
     NoiseOptions,
     Options,
+    Rotation,
     check_sample_request,
     flip_rates,
     root_seed,
@@ -43,6 +44,7 @@ from .core.tones import as_picture
 from .fields.diagnosis import Diagnosis
 from .fields.fitting import PageModel, Risks
 from .imageops import noise as noises
+from .render.margins import on_paper
 from .sampling.any_chain import ChainDraw, couple_from_the_past
 from .sampling.driver import Driver
 
@@ -59,6 +61,7 @@ __all__ = [
     "corrupt",
     "couple_from_the_past",
     "denoise",
+    "denoise_spread",
     "fit",
     "sample",
 ]
@@ -91,8 +94,12 @@ def denoise(
     image: ArrayLike | Fitted,
     *,
     samples: int | None = None,
+    finish: bool = False,
+    rotate: Rotation | None = None,
     crop: bool = False,
     deskew: bool = False,
+    flatten: bool = False,
+    paper: str | None = None,
     colour: Colour | None = None,
     protect: ArrayLike | None = None,
     missing: ArrayLike | None = None,
@@ -110,8 +117,12 @@ def denoise(
     Args:
         image: An array, or what `fit` made of one.
         samples: The number of draws. By default a few, as the model needs.
+        finish: Stands for `rotate="auto"`, `crop`, `deskew` and `flatten`.
+        rotate: Turn the page clockwise by 90, 180 or 270 degrees, or with "auto" upright.
         crop: Cut the page to its sheet, and take the perspective out of a photograph.
         deskew: Turn the lines level.
+        flatten: Take out curl and folds.
+        paper: Add margins, to give the proportions of "a4", "letter" or a size such as "170x240mm".
         colour: With "keep", the result's `picture` is a grey or colour page in its own tones.
         protect: An image whose black pixels are kept as they are.
         missing: An image whose black pixels are ignored, and filled in.
@@ -121,10 +132,44 @@ def denoise(
         UsageError: An argument is bad.
         BudgetError: A draw did not coalesce.
     """
-    seed = 0 if options.get("seed") is None else options["seed"]
-    given = {**options, "samples": samples, "seed": seed}
-    given |= {k: v for k, v in {"crop": crop, "deskew": deskew, "colour": colour}.items() if v}
-    return pipeline.finish(_prepare(image, Masks.of(protect, missing), given))
+    if "split" in options:
+        raise UsageError(Argument("split"), " may give two results, so call denoise_spread")
+    finishing: dict[str, Any] = {"finish": finish, "rotate": rotate, "crop": crop, "deskew": deskew}
+    finishing |= {"flatten": flatten, "paper": paper, "colour": colour}
+    given = {**options, "samples": samples, **{k: v for k, v in finishing.items() if v}}
+    (result,) = _denoised(image, Masks.of(protect, missing), given)
+    return result
+
+
+def denoise_spread(
+    image: ArrayLike,
+    *,
+    right_to_left: bool = False,
+    protect: ArrayLike | None = None,
+    missing: ArrayLike | None = None,
+    **options: Any,
+) -> list[Denoised]:
+    """Clean the two pages of an open book, each by itself. Any other image gives one result.
+
+    Args:
+        image: An array.
+        right_to_left: Give the right-hand page first.
+        protect: An image whose black pixels are kept as they are.
+        missing: An image whose black pixels are ignored, and filled in.
+        **options: Those of `denoise`. With `paper="same"`, both pages get one shape.
+
+    Raises:
+        UsageError: An argument is bad.
+        BudgetError: A draw did not coalesce.
+    """
+    given = {**options, "split": True, "right_to_left": right_to_left}
+    return _denoised(image, Masks.of(protect, missing), given)
+
+
+def _denoised(image: ArrayLike | Fitted, masks: Masks, given: dict[str, Any]) -> list[Denoised]:
+    seed = 0 if given.get("seed") is None else given["seed"]
+    results = [pipeline.finish(leaf) for leaf in _prepare(image, masks, given | {"seed": seed})]
+    return on_paper(results, given["paper"]) if given.get("paper") else results
 
 
 def sample(
@@ -169,7 +214,7 @@ def sample(
     if image is None:
         prepared = pipeline.prepare_field(pull, size, Options.of(options), None, couplings)
     else:
-        prepared = _prepare(image, masks, dict(options))
+        (prepared,) = _prepare(image, masks, dict(options))
     driver, labels, stack = prepared.driver, prepared.labels, prepared.stack
     if driver.options.scale not in ("auto", driver.statistics.scale or 1):
         raise UsageError(Argument("scale"), " enlarges the draws only of a grey or colour page")
@@ -207,7 +252,8 @@ def fit(
     page = _read(image, chosen).with_masks(Masks.of(protect, missing))
     if page.is_stack:
         raise UsageError("a volume, or an image of many labels, goes straight to denoise or sample")
-    diagnosis, made, _ = pipeline.fit_page(page, Driver(page.shape, chosen))
+    (examined,) = pipeline.leaves_of(page, chosen)
+    diagnosis, made = examined.diagnosis, pipeline.fit_leaf(examined)[0]
     field = np.array(made.model.field)[made.model.levels]
     kind = {"kind": page.kind, "kind_reason": page.reason}
     return Fitted(
@@ -291,11 +337,12 @@ def _read(image: ArrayLike, options: Options) -> Page:
         )
 
 
-def _prepare(image: ArrayLike | Fitted, masks: Masks, given: dict[str, Any]) -> pipeline.Prepared:
+def _prepare(
+    image: ArrayLike | Fitted, masks: Masks, given: dict[str, Any]
+) -> list[pipeline.Prepared]:
     options = Options.of(given)
     if not isinstance(image, Fitted):
-        (prepared,) = pipeline.prepare(_read(image, options).with_masks(masks), options)
-        return prepared
+        return pipeline.prepare(_read(image, options).with_masks(masks), options)
     for name in [*(given.keys() & FITTING_OPTIONS), *masks.digests()]:
         raise UsageError(Argument(name), " shapes the model, so give it to fit")
     for name in given.keys() & FINISHING_OPTIONS:
@@ -315,4 +362,4 @@ def _prepare(image: ArrayLike | Fitted, masks: Masks, given: dict[str, Any]) -> 
     driver = Driver(field.shape, options)
     driver.note(**image._kind)
     pipeline.start_sampler(made, driver)
-    return pipeline.Prepared(driver, image._labels, risks=made.risks)
+    return [pipeline.Prepared(driver, image._labels, risks=made.risks)]

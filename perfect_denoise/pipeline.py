@@ -1,4 +1,4 @@
-"""The stages for every kind of input, in order: diagnosis, survey, field, draws, decision.
+"""The stages for every kind of input, in order: diagnosis, leaves, survey, field, draws, decision.
 
 The command, the API and the plug-in all run these, on what `intake` has made of the input. A caller
 that lets go of a grey page between `prepare` and `finish` does not hold its pixels while sampling.
@@ -19,7 +19,7 @@ from .core.frame import Frame
 from .core.graph import graph_model
 from .core.labels import Labels
 from .core.model import Model, check_shape, levels_of_field, model_of_field
-from .core.options import FITTING_OPTIONS, SAMPLES_IF_WEAK, Options
+from .core.options import FINISH, FITTING_OPTIONS, SAMPLES_IF_WEAK, Options
 from .core.page import Dpi, Page
 from .core.result import Result
 from .core.stack import volumes
@@ -29,9 +29,12 @@ from .fields.fitting import PageModel, Risks, fit, fit_grey
 from .fields.grey.field import GreyField, read_grey
 from .fields.masks.volumes import check_options, fit_volumes
 from .fields.observation import Observation
-from .geometry.framing import Request
+from .geometry.framing import Framing, Request
+from .geometry.leaves import Leaf, halves, turned
+from .geometry.look import GreyLook, Look, TwoToneLook
 from .geometry.survey import survey
-from .geometry.two_tone import survey_two_tone
+from .geometry.two_tone import two_tone_framing
+from .geometry.upright import turns_to_upright
 from .render.blank import is_blank
 from .render.colour import Tones, tones_of, with_tones
 from .render.decision import even_out_weak_changes, keep_costly, likelier_colours, likelier_labels
@@ -49,8 +52,10 @@ class Prepared(NamedTuple):
     labels: Labels | None = None
     dpi: Dpi | None = None
     risks: Risks = Risks()
-    # A grey page is in its frame already. Any other is put there once it is clean.
+    # The frame that a two-tone page is put in once it is clean. A grey page is in its own already.
     frame: Frame | None = None
+    # Where the result lies in the input.
+    placed: Frame | None = None
     tones: Tones | None = None
     # Its volumes are fitted one by one, as their turn comes.
     stack: Page | None = None
@@ -60,12 +65,18 @@ def denoise(page: Page, options: Options) -> list[Result]:
     return [finish(prepared) for prepared in prepare(page, options)]
 
 
+class Examined(NamedTuple):
+    leaf: Leaf
+    seen: Observation
+    diagnosis: Diagnosis
+    look: Look
+    driver: Driver
+
+
 def prepare(page: Page, options: Options, progress: Progress | None = None) -> list[Prepared]:
     """One for each result that the page is to give."""
     if not page.is_stack:
-        _, fitted, prepared = fit_page(page, Driver(page.shape, options, progress))
-        start_sampler(fitted, prepared.driver)
-        return [prepared]
+        return [_started(*fit_leaf(leaf)) for leaf in leaves_of(page, options, progress)]
     check_options(page, options)
     driver = Driver(page.shape, options, progress)
     depth = page.pixels[..., 0, 0].size if page.pixels.ndim > 2 else None
@@ -74,40 +85,94 @@ def prepare(page: Page, options: Options, progress: Progress | None = None) -> l
     return [Prepared(driver, page.labels, page.dpi, stack=page)]
 
 
-def fit_page(page: Page, driver: Driver) -> tuple[Diagnosis, PageModel, Prepared]:
-    """The sampler has yet to be started."""
-    seen, options, control = Observation(page), driver.options, driver.control
-    settings, request, tones = (options, driver.seed, control), Request.of(page, options), None
+def leaves_of(page: Page, options: Options, progress: Progress | None = None) -> list[Examined]:
+    """The page, upright if that is asked for, or else its two halves in reading order."""
     if options.scale != "auto":
         check_shape(tuple(options.scale * side for side in page.shape))
+    examine = partial(_examined, options=options, progress=progress)
+    turns = 0 if options.rotate in (None, "auto") else int(options.rotate or 0) // 90
+    whole = examine(turned(page, turns) if turns else Leaf(page))
+    with whole.driver.explaining_budget():
+        if options.rotate == "auto" and page.kind == "page" and page.freedom != "fixed":
+            turns = turns_to_upright(whole.look.letters, whole.driver.control)
+            whole = examine(turned(page, turns)) if turns else whole
+        may_split = options.split and page.kind == "page" and page.freedom == "free"
+        opening = whole.look.scene.opening if may_split else None
+    rotation = None if options.rotate is None else 90 * turns
+    whole.driver.note(rotation=rotation, unfinished=_unfinished(page, options))
+    if not (opening and opening.is_spread):
+        return [whole]
+    height = whole.leaf.page.shape[0]
+    ends = tuple((round(float(opening.gutter.at(y)), 1), float(y)) for y in (0, height))
+    leaves = halves(whole.leaf, opening.gutter)[:: -1 if options.right_to_left else 1]
+    del whole
+    both = [examine(leaf) for leaf in leaves]
+    for part, half in enumerate(both, 1):
+        half.driver.note(rotation=rotation, part=part, gutter=ends)
+    return both
+
+
+def _unfinished(page: Page, options: Options) -> str | None:
+    """Says which of the options a PDF's page could not follow."""
+    barred = {"free": (), "rigid": ("split", "flatten"), "fixed": ("split", *FINISH)}[page.freedom]
+    names = [name for name in barred if getattr(options, name) in (True, "auto")]
+    why = "has text or annotations" if page.freedom == "rigid" else "is not just one whole scan"
+    return f"no {', '.join(names)}: the page {why}" if names else None
+
+
+def _examined(leaf: Leaf, options: Options, progress: Progress | None) -> Examined:
+    page = leaf.page
+    seen, driver = Observation(page), Driver(page.shape, options, progress)
     driver.note(kind=page.kind, kind_reason=page.reason)
     with driver.explaining_budget():
-        diagnosis = diagnose(seen, *settings)
-        if diagnosis.kind == "grey":
-            field, tones_for = _read_grey(seen, diagnosis, request, driver)
-            fitted, frame = fit_grey(seen, diagnosis, field, options, control), field.frame
+        diagnosis, control = diagnose(seen, options, driver.seed, driver.control), driver.control
+    look: Look
+    if diagnosis.kind == "grey" and diagnosis.background:
+        look = GreyLook(seen.planes, diagnosis.background.noise, page.aspect, control)
+    else:
+        look = TwoToneLook(seen.guessed_ink, page.kind == "page", page.aspect, control)
+    return Examined(leaf, seen, diagnosis, look, driver)
+
+
+def fit_leaf(examined: Examined) -> tuple[PageModel, Prepared]:
+    """The sampler has yet to be started."""
+    leaf, seen, diagnosis, look, driver = examined
+    page, options, control = leaf.page, driver.options, driver.control
+    request, frame, tones = Request.of(page, options, leaf.fold), None, None
+    with driver.explaining_budget():
+        if isinstance(look, GreyLook):
+            field, framing, tones_for = _read_grey(look, request, driver)
+            fitted = fit_grey(seen, diagnosis, field, options, control)
             tones = tones_for(fitted.model) if tones_for else None
         else:
-            borders, framing = survey_two_tone(
-                seen.guessed_ink, page.kind == "page", request, control
-            )
-            driver.note(sheet=framing.sheet, skew=framing.skew)
-            fitted, frame = fit(seen, diagnosis, borders, *settings), framing.frame
-    return diagnosis, fitted, Prepared(driver, page.labels, page.dpi, fitted.risks, frame, tones)
+            framing, borders = two_tone_framing(look, request, control), look.borders
+            look.forget()
+            fitted = fit(seen, diagnosis, borders and borders.area, options, driver.seed, control)
+            frame = framing.frame
+    is_flattened = framing.frame is not None and framing.frame.mesh is not None
+    driver.note(
+        sheet=framing.sheet and tuple((x + leaf.left, y) for x, y in framing.sheet),
+        skew=framing.skew,
+        flattened=is_flattened if options.flatten else None,
+    )
+    placed = leaf.placed(framing.frame)
+    return fitted, Prepared(driver, page.labels, page.dpi, fitted.risks, frame, placed, tones)
 
 
 def _read_grey(
-    page: Observation, diagnosis: Diagnosis, request: Request, driver: Driver
-) -> tuple[GreyField, Callable[[Model], Tones] | None]:
+    look: GreyLook, request: Request, driver: Driver
+) -> tuple[GreyField, Framing, Callable[[Model], Tones] | None]:
     """The survey holds the page at another size, and ends here, before the search for specks."""
-    assert diagnosis.background
-    noise, options, control = diagnosis.background.noise, driver.options, driver.control
-    measured = survey(page.planes, options.scale, request, noise, control)
-    driver.note(sheet=measured.framing.sheet, skew=measured.framing.skew)
-    field = read_grey(page.grey, measured, noise, options.strength, control)
-    return field, tones_of(
-        page.planes, measured, field, control
-    ) if options.colour == "keep" else None
+    options, control = driver.options, driver.control
+    measured = survey(look, options.scale, request, control)
+    field = read_grey(look.planes[0], measured, look.noise, options.strength, control)
+    tones = tones_of(look.planes, measured, field, control) if options.colour == "keep" else None
+    return field, measured.framing, tones
+
+
+def _started(fitted: PageModel, prepared: Prepared) -> Prepared:
+    start_sampler(fitted, prepared.driver)
+    return prepared
 
 
 def start_sampler(fitted: PageModel, driver: Driver) -> None:
@@ -165,7 +230,7 @@ def finish(prepared: Prepared, *, wants_probability: bool = True) -> Result:
             result = replace(
                 result, _toned=with_tones(prepared.tones, result.image, driver.control)
             )
-        if prepared.frame and not prepared.risks.is_grey:
+        if prepared.frame:
             result = driver.control.call(partial(straightened, result, prepared.frame))
     is_at_scale = wanted in ("auto", driver.statistics.scale)
     return result if is_at_scale else enlarged_result(result, int(wanted))
@@ -176,7 +241,7 @@ def _not_kept() -> NoReturn:
 
 
 def _decided(prepared: Prepared, wants_probability: bool) -> Result:
-    driver, labels, dpi, risks, frame, *_ = prepared
+    driver, labels, dpi, risks, _, frame, *_ = prepared
     observed, void = driver.observed, labels.void if labels else None
     assert observed is not None
     chances, control, losses = driver.chances(), driver.control, Losses()

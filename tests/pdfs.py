@@ -120,7 +120,7 @@ def document_of(data, **selection):
 def rewritten(data, change=lambda values: np.roll(values, 1, 1), **selection):
     """The PDF with each scan changed in its place, and the reasons why any was not."""
     with document_of(data, in_place=True, **selection) as document, ExitStack() as stack:
-        writer, reasons = PdfWriter(file := io.BytesIO(), document, stack), []
+        writer, reasons = PdfWriter(file := io.BytesIO(), document, {}, stack), []
         for page in document.pages():
             values = page.decode()
             original = values if values.dtype == bool else None

@@ -6,14 +6,15 @@ from typing import get_type_hints
 import pytest
 
 from perfect_denoise.cli.commands import commands
-from perfect_denoise.core.options import Colour, Keywords, NoiseOptions, Options
+from perfect_denoise.core.options import Colour, Keywords, NoiseOptions, Options, Rotation
 
 
 def test_the_keywords_are_the_options():
     only_for_denoise = {
         "samples": int | None,
-        "crop": bool,
-        "deskew": bool,
+        "rotate": Rotation | None,
+        **dict.fromkeys(["split", "right_to_left", "crop", "deskew", "flatten"], bool),
+        "paper": str | None,
         "colour": Colour | None,
     }
     assert get_type_hints(Keywords) | only_for_denoise == get_type_hints(Options)

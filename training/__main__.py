@@ -67,7 +67,7 @@ def run(
 ) -> None:
     """Train into WEIGHTS, which ends in .npz. If that exists, go on from it.
 
-    specks and flips train on STOCKS, and on a GPU if there is one. grey and sheet take --pages."""
+    specks and flips train on STOCKS, and on a GPU if there is one. The others take --pages."""
     if bool(stocks) != (network in ("specks", "flips")):
         raise click.UsageError("specks and flips need a stock, and the others take none")
     task = import_module(f".{network}.task", __package__).task(stocks or _scans(pages))

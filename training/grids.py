@@ -11,10 +11,7 @@ from torch.nn import functional
 from perfect_denoise.networks.weights import CENTRE, ONE
 
 from .chance import Plane
-from .parameters import Parameters, clamped
-
-# About twice as quick where the CPU has it, and far slower where it has not.
-REAL = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
+from .parameters import REAL, Parameters, clamped
 
 
 def inputs_of(features: Sequence[Plane]) -> Tensor:

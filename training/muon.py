@@ -6,12 +6,14 @@ from typing import cast
 import torch
 from torch import Tensor
 
+from .parameters import REAL
+
 WEIGHT_DECAY = 0.1
 
 
 class Muon:
-    """Momentum, made orthogonal for each matrix (Jordan and others, 2024). PyTorch's own works in
-    bfloat16, which most CPUs lack.
+    """Momentum, made orthogonal for each matrix (Jordan and others, 2024). PyTorch's own always
+    works in bfloat16, which most CPUs lack.
 
     A layer's gain is the size of its outputs when its inputs are noise of size 1. Nothing
     normalises the layers, so where gains compound the deepest saturate, and then never learn again.
@@ -38,7 +40,7 @@ class Muon:
         """`rate` is the gain of the change."""
         slopes = self._stacked([cast(Tensor, matrix.grad) for matrix in self._matrices])
         way = slopes.lerp(self._momenta.lerp_(slopes, 0.07), 0.93)
-        way /= _lengths(way)
+        way = (way / _lengths(way)).to(REAL)
         for _ in range(5):
             square = way @ way.mT
             factor = torch.baddbmm(square, square, square, beta=-4.775, alpha=2.0315)

@@ -11,6 +11,8 @@ from torch.nn import functional
 from perfect_denoise.networks._layer import LARGEST_WEIGHT
 from perfect_denoise.networks.weights import CENTRE, ONE
 
+# About twice as quick where the CPU has it, and far slower where it has not.
+REAL = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
 # No layer has a dot in its name.
 STEPS = "training.steps"
 

@@ -3,11 +3,11 @@
 import os
 import stat
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..core.errors import Argument, FileError, UsageError
-from ..formats.atomic import Mirrors, Place, writing
+from ..formats.atomic import Mirrors, Place, is_file_place, writing
 from ..formats.detection import FORMAT_OF_SUFFIX, NEVER_WRITTEN, Format, suffix_of
 from ..formats.source import STANDARD_STREAM
 
@@ -16,6 +16,8 @@ RESULT, PROBABILITY, CHANGES, ANIMATION = "result", "probability", "changes", "a
 MOST_LINKS = 40
 # The pages of several inputs can be bound into one file of these.
 BOOK_FORMATS = "pdf", "tiff"
+# A file of these holds one page, so each half of a spread gets its own.
+SINGLE_FORMATS = "png", "jpeg"
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,13 @@ class Destination:
         if isinstance(self.path, Path):
             return str(self.path)
         return STANDARD_STREAM if self.path == 1 else f"/dev/fd/{self.path}"
+
+    def half(self, part: int) -> "Destination":
+        if not isinstance(self.path, Path) or not is_file_place(self.path):
+            raise FileError(
+                "the two pages of a spread do not fit here; give ", Argument("format", "tiff")
+            )
+        return replace(self, path=half_of(self.path, part))
 
     @classmethod
     def parse(cls, text: str, format: Format | None, *, many: bool) -> "Destination":
@@ -60,6 +69,10 @@ class Destination:
             raise UsageError(f"{known}, or have no extension and a ", Argument("format"))
         check_has_folder(path)
         return cls(path, format)
+
+
+def half_of(path: Path, part: int) -> Path:
+    return path.with_stem(f"{path.stem}-{part}")
 
 
 def names_folder(text: str) -> bool:

@@ -8,11 +8,12 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from ..core.errors import Argument, ClusterError, FileError, UsageError
+from ..core.errors import Argument, ClusterError, FileError, Message, UsageError
+from ..formats.atomic import is_file_place
 from ..formats.axes import Axes
 from ..formats.detection import ARRAY_FORMATS, Format, format_like
 from ..formats.stamp import Origin, recipe_of
-from .destinations import ANIMATION, RESULT, InputGuard
+from .destinations import ANIMATION, RESULT, SINGLE_FORMATS, InputGuard
 from .earlier import check_replaceable, origin_at
 from .inputs import Book, PartError, SingleFile
 from .plan import Task
@@ -80,31 +81,40 @@ class FileJob:
         except Exception as error:
             yield Record.of_failure(error, *self._names)
 
-    def collect(self, work: Work, workers: Workers) -> Record:
-        start, names = time.perf_counter(), (work.source, self._task.output_name)
+    def collect(self, work: Work, workers: Workers) -> list[Record]:
+        """A record for the page, or for each half of a spread."""
+        start, records = time.perf_counter(), list[Record]()
         left, is_dropped = None, False
         try:
             for made in workers.take():
                 if isinstance(made, Finished):
-                    finished = made
+                    records.append(self._record_of(work, made, is_dropped, left))
+                    self._has_kept_a_page |= not is_dropped
+                    self._outputs.note(made.statistics)
+                    left, is_dropped = None, False
                 elif isinstance(made, Blank):
-                    is_dropped = self._has_kept_a_page or work.pages_left > 0
+                    is_dropped = self._has_kept_a_page or work.pages_left > 0 or made.part == 1
                 elif is_dropped and made.role != ANIMATION:
-                    self._outputs.drop(made.role)
+                    self._outputs.drop(made.role, made.part)
                 else:
                     left = self._outputs.add(made) or left
-            self._has_kept_a_page |= not is_dropped
-            self._outputs.note(finished.statistics)
             if not work.pages_left:
                 self._publish()
         except (BrokenPipeError, ClusterError):
             raise
         except Exception as error:
-            failure = Record.of_failure(error, *names, work.number)
-            return replace(failure, seconds=time.perf_counter() - start)
-        record = Record(*names, "ok", work.number, dropped=is_dropped, **finished._asdict())
+            failure = Record.of_failure(error, work.source, self._task.output_name, work.number)
+            return [replace(failure, seconds=time.perf_counter() - start)]
+        return records
+
+    def _record_of(
+        self, work: Work, made: Finished, is_dropped: bool, left: Message | None
+    ) -> Record:
+        part = made.statistics.part
+        names, to_come = (work.source, self._outputs.name_of(part)), work.pages_left + (part == 1)
+        record = Record(*names, "ok", work.number, dropped=is_dropped, **made._asdict())
         record = Record(*names, "skipped", work.number, reason=left) if left else record
-        return replace(record, pages_left=work.pages_left, is_last=not work.pages_left)
+        return replace(record, pages_left=to_come, is_last=not to_come)
 
     def _publish(self) -> None:
         if self._source:
@@ -119,8 +129,7 @@ class FileJob:
         # Every result of 0.1.0 was bilevel, without the option.
         formerly = recipe_of(replace(recipe, bilevel=False).settings) if recipe.bilevel else wanted
         any_seed = job.seed_was_drawn and task.name_in_folder
-        for role, to in task.outputs.items():
-            origin = origin_at(to)
+        for role, origin in self._earlier():
             if not origin or (origin.input_sha256, origin.kind) != (self._source.sha256, role):
                 return False
             if origin.recipe != (wanted if origin.pixels_sha256 else formerly):
@@ -130,6 +139,19 @@ class FileJob:
             if origin.pages == 0:
                 break  # a PDF with nothing to clean has no pictures of the cleaning
         return True
+
+    def _earlier(self) -> Iterator[tuple[str, Origin | None]]:
+        """What is at each output's name, or else at those of its halves."""
+        settings = self._job.recipe.settings
+        for role, to in self._task.outputs.items():
+            found = [origin_at(to)]
+            if "split" in settings and is_file_place(to.path):
+                halves = [origin_at(to.half(part)) for part in (1, 2)]
+                halves = [h for h in halves if h] if "drop_blank" in settings else halves
+                recipe = recipe_of(settings)
+                if not (found[0] and found[0].recipe == recipe) and halves:
+                    found = halves
+            yield from ((role, origin) for origin in found)
 
     def _cut(self) -> Iterator[Work | Record]:
         work = self._template()
@@ -244,10 +266,12 @@ class FileJob:
             recipe.settings,
             job.force,
             self._stack,
+            job.guard,
+            self._task.rival,
         )
         for role, to in self._task.outputs.items():
             if role in work.series:
-                self._outputs.prepare_series(role, job.guard)
+                self._outputs.prepare_series(role)
             elif not job.force:
                 check_replaceable(to, role, work.input_sha256, is_book=bool(self._task.parts))
 
@@ -262,6 +286,7 @@ class FileJob:
             recipe.page,
             in_place=in_place and not isinstance(recipe, SampleRecipe),
             greys=recipe.takes_greys,
+            as_shown=bool(recipe.settings.keys() & {"rotate", "split"}),
         )
 
     def _check_room(
@@ -273,7 +298,7 @@ class FileJob:
     ) -> None:
         """Raises if one of these files cannot take all that is to go into it."""
         recipe, most = self._job.recipe, self._job.max_pixels
-        single = {formats[role] for role in formats.keys() - {ANIMATION}} & {"png", "jpeg"}
+        single = {formats[role] for role in formats.keys() - {ANIMATION}} & {*SINGLE_FORMATS}
         if not isinstance(recipe, SampleRecipe):
             if single and pages > 1:
                 too_many = (

@@ -4,7 +4,7 @@ import hashlib
 import os
 import time
 from collections.abc import Generator, Iterator, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from ..api import corrupt
 from ..core.control import Progress
 from ..core.errors import Argument, FileError
 from ..core.masks import Masks
+from ..core.options import MOVING_OPTIONS
 from ..core.page import Page
 from ..core.result import Result
 from ..core.statistics import Statistics
@@ -25,19 +26,18 @@ from .pieces import PieceMaker
 from .recipes import CorruptRecipe, DenoiseRecipe, ModelRecipe, Recipe, SampleRecipe
 from .work import Blank, Finished, Outcome, Piece, Work
 
-Pieces = Generator[Piece | Blank, None, Statistics]
+Pieces = Generator[Piece, None, Statistics]
 
 
 def do_page(recipe: Recipe, work: Work, threads: int, progress: Progress | None) -> Outcome:
-    start, job = time.perf_counter(), _PageJob(work, recipe.settings, threads, progress)
+    job = _PageJob(work, recipe.settings, threads, progress)
     match recipe:
         case DenoiseRecipe():
-            statistics = yield from job.denoise(recipe)
+            yield from job.denoise(recipe)
         case SampleRecipe():
-            statistics = yield from job.sample(recipe)
+            yield job.finished((yield from job.sample(recipe)))
         case CorruptRecipe():
-            statistics = yield from job.corrupt(recipe)
-    yield Finished(statistics, time.perf_counter() - start, job.pictures)
+            yield job.finished((yield from job.corrupt(recipe)))
 
 
 @dataclass
@@ -46,13 +46,17 @@ class _PageJob:
     settings: Mapping[str, object]
     threads: int
     progress: Progress | None
-    pictures: Pictures | None = None
+    start: float = field(default_factory=time.perf_counter)
+
+    def finished(self, facts: Statistics, pictures: Pictures | None = None) -> Finished:
+        start, self.start = self.start, time.perf_counter()
+        return Finished(facts, self.start - start, pictures)
 
     @property
     def _make(self) -> PieceMaker:
         return PieceMaker(self.work, self.settings)
 
-    def denoise(self, recipe: DenoiseRecipe) -> Pieces:
+    def denoise(self, recipe: DenoiseRecipe) -> Outcome:
         (content, page), formats = self._read(recipe), self.work.formats
         waiting = self._prepare(recipe, content, page)
         shown = page if recipe.wants_pictures and not page.is_stack else None
@@ -62,24 +66,30 @@ class _PageJob:
             result = pipeline.finish(waiting[0], wants_probability=PROBABILITY in formats)
             # This frees the sampler before the pictures are made.
             yield from self._make.animation(waiting.pop(0).driver)
+            facts, pictures = result.statistics, None
             if shown is not None:
                 from ..review.pictures import pictures_of
 
-                self.pictures = pictures_of(shown, result)
-            if may_drop and result.statistics.blank:
-                yield Blank()
+                pictures = pictures_of(shown, result)
+            if may_drop and facts.blank:
+                yield Blank(facts.part)
             yield from self._pieces(content, result, recipe)
-        return result.statistics
+            del result
+            yield self.finished(facts, pictures)
 
     def _pieces(self, content: Content, whole: Result, recipe: DenoiseRecipe) -> Iterator[Piece]:
         work, facts = self.work, whole.statistics
         for number, (stored, result) in enumerate(zip(work.slices, whole._slices(), strict=True)):
             make = PieceMaker(replace(work, place=work.place + number), self.settings)
-            metadata = Content.of(stored, recipe.dpi).metadata
+            # A turn or a margin makes the file's own tags of resolution false.
+            is_changed = facts.rotation or recipe.options.paper
+            metadata = Content.of(stored, result.dpi if is_changed else recipe.dpi).metadata
+            metadata = metadata.excerpted() if recipe.options.split else metadata
             own = replace(content, metadata=metadata, dpi=result.dpi, labels=result._labels)
             yield make.cleaned(own, result)
             if format := work.formats.get(PROBABILITY):
-                yield make.piece(PROBABILITY, own.probability(result.probability, format), facts)
+                chances = own.probability(result.probability, format)
+                yield make.piece(PROBABILITY, chances, facts, 255 * (own.kind != "map"))
             if CHANGES in work.formats:
                 yield make.changes(own, result.observed, result.image, facts)
 
@@ -96,9 +106,9 @@ class _PageJob:
                 Content.of(stored, recipe.dpi),
                 replace(recipe.options, threads=self.threads),
             )
-            field = stored.decode() if stored else np.array(recipe.field)
+            pull = stored.decode() if stored else np.array(recipe.field)
             prepared = pipeline.prepare_field(
-                field, recipe.size, options, self.progress, recipe.couplings
+                pull, recipe.size, options, self.progress, recipe.couplings
             )
         driver, labels, digits = prepared.driver, prepared.labels, max(4, len(str(recipe.count)))
         batches = pipeline.draws(prepared, recipe.count)
@@ -158,14 +168,9 @@ class _PageJob:
         # In a PDF that option admits the grey images, and the bilevel ones are cleaned as ever.
         if options.model == "grey" and content.original is not None:
             options = replace(options, model="auto")
-        moves = {
-            "scale": options.scale not in ("auto", 1),
-            "crop": options.crop,
-            "deskew": options.deskew,
-        }
-        for name in filter(
-            moves.get, moves if content.has_fixed_grid and not page.is_stack else ()
-        ):
+        moves = ["scale"] * (options.scale not in ("auto", 1))
+        moves += [name for name in MOVING_OPTIONS if getattr(options, name)]
+        for name in moves if content.has_fixed_grid and not page.is_stack else ():
             raise FileError(
                 "an array or a georeferenced image keeps its grid; leave out ", Argument(name)
             )

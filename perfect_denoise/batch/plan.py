@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..core.errors import Argument, UsageError
@@ -21,7 +21,7 @@ from ..formats.detection import (
     renamed,
 )
 from ..formats.source import STANDARD_STREAM
-from .destinations import RESULT, Destination, InputGuard, identity
+from .destinations import RESULT, Destination, InputGuard, half_of, identity
 from .earlier import origin_at
 
 
@@ -39,6 +39,8 @@ class Task:
     was_found: bool = False
     # For a book, the files whose pages it takes, in order. `source` then names the first input.
     parts: tuple[str, ...] = ()
+    # Another input, whose output has the name that a half of this one would get.
+    rival: str | None = None
 
     @property
     def sources(self) -> tuple[str, ...]:
@@ -109,7 +111,10 @@ class Plan:
                         clash = f"{sources[i - 1]} has the same output name, {name}"
                         yield Task(source, problem=clash)
                     else:
-                        yield self._task(source, place, format, name)
+                        halves = (half_of(Path(name), part).name for part in (1, 2))
+                        rivals = (sharing[h, format][0] for h in halves if (h, format) in sharing)
+                        task = self._task(source, place, format, name)
+                        yield replace(task, rival=next(rivals, None))
 
     def _bound(self, inputs: Sequence[str]) -> Task:
         """A book that an earlier run left among its own pages is not one of them."""

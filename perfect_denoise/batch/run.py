@@ -43,8 +43,8 @@ def _finish_first(waiting: deque[tuple[FileJob, Work | Record]], workers: Worker
     file, step = waiting[0]
     records = []
     if not file.has_ended:
-        records.append(step if isinstance(step, Record) else file.collect(step, workers))
-        if records[0].is_last:
+        records = [step] if isinstance(step, Record) else file.collect(step, workers)
+        if records[-1].is_last:
             file.end()
     elif isinstance(step, Work):
         workers.drop()

@@ -1,9 +1,10 @@
 """The unit of work, which is one page or one volume, and what comes of it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..core.paper import Size
 from ..core.statistics import Statistics
 from ..formats.axes import Axes
 from ..formats.detection import Format
@@ -42,16 +43,27 @@ class Work:
         return self.pages + 1 - self.place - max(len(self.slices), 1)
 
 
+class Unsized(NamedTuple):
+    """An image that cannot be encoded until the size of its paper is known."""
+
+    size: Size
+    encoded_on: "Callable[[Size], Encoded]"
+
+
 class Piece(NamedTuple):
     """A page of an output, or a whole file of a series, which has a name."""
 
     role: str
-    encoded: "Encoded"
+    encoded: "Encoded | Unsized"
     name: str = ""
+    # Of a spread, which half it is.
+    part: int | None = None
 
 
 class Blank(NamedTuple):
     """Comes before the pieces of a page that may be left out."""
+
+    part: int | None
 
 
 class Finished(NamedTuple):
@@ -60,6 +72,6 @@ class Finished(NamedTuple):
     pictures: "Pictures | None"
 
 
-# `Finished` comes last.
+# `Finished` comes last, after each half of a spread.
 Step = Blank | Piece | Finished
 Outcome = Iterator[Step]

@@ -180,8 +180,9 @@ class Batch:
             raise UsageError("a JPEG would blur black and white: use .png, .tif or .pdf, or ", keep)
         if keeps_colour and (is_array or self.bilevel):
             raise UsageError(keep, " does not go with ", Argument("bilevel"), " or an array file")
-        if is_array and isinstance(recipe, DenoiseRecipe) and recipe.drop_blank:
-            raise UsageError(Argument("drop_blank"), " does not go with an array file")
+        for name in ("drop_blank", "split", "paper"):
+            if is_array and name in recipe.settings:
+                raise UsageError(Argument(name), " does not go with an array file")
 
     def _destinations(
         self, recipe: Recipe, pictures: dict[str, str | None]

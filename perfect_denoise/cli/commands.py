@@ -60,8 +60,30 @@ def commands() -> None:
 )
 @option(OUTPUT, "--changes", "OUT", "Draw what was removed in orange, and added in blue.")
 @option(USUAL, "--report", "FILE", "Write an HTML page that shows the likeliest mistakes.")
+@option(
+    FINISHING, "--finish", None, "Short for --rotate auto --crop --deskew --flatten.", is_flag=True
+)
+@option(
+    FINISHING,
+    "--rotate",
+    "auto|ANGLE",
+    "Turn each page upright, unless in doubt; or clockwise by 90, 180 or 270 degrees.",
+    type=click.Choice(get_args(defaults.Rotation)),
+)
+@option(FINISHING, "--split", None, "Make two pages of an open book.", is_flag=True)
+@option(
+    FINISHING, "--right-to-left", None, "With --split, take the right page first.", is_flag=True
+)
 @option(FINISHING, "--crop", None, "Cut to the sheet, and take out any perspective.", is_flag=True)
 @option(FINISHING, "--deskew", None, "Turn the lines level, from up to 15 degrees.", is_flag=True)
+@option(FINISHING, "--flatten", None, "Take out curl and folds.", is_flag=True)
+@option(
+    FINISHING,
+    "--paper",
+    "SIZE",
+    "Centre every page on a3, a4, a5, letter, legal or a size such as 170x240mm. With same, on "
+    "the usual size of the pages in its output file.",
+)
 @option(
     FINISHING,
     "--colour --color colour",
@@ -105,12 +127,12 @@ def denoise(
       perfect-denoise denoise scan.png -o clean.png --changes changes.png
       perfect-denoise denoise scan.pdf -o clean.pdf
       perfect-denoise denoise inbox/ -o cleaned/ --report review.html
-      perfect-denoise denoise photos/ --crop --deskew --colour keep -o receipts.pdf
+      perfect-denoise denoise photos/ --finish --split --colour keep --paper same -o book.pdf
       perfect-denoise denoise fax.tif | tesseract - text
     """
     batch = Batch(inputs, given)
     recipe = DenoiseRecipe(
-        Options(**given), batch.report is not None, masks=batch.masks(), drop_blank=drop_blank
+        Options.of(given), batch.report is not None, masks=batch.masks(), drop_blank=drop_blank
     )
     return batch.run(recipe, probability=probability, changes=changes)
 

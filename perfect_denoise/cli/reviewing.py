@@ -110,14 +110,17 @@ class _ReviewPage:
         )
 
     def _finish_file(self, output: str) -> None:
-        mark, pending = _fingerprint(output), self._pending
-        pages = [page._replace(fingerprint=mark) for page in pending.pages]
+        """The halves of a spread may be in files of their own."""
+        mark, pending = cache(_fingerprint), self._pending
+        pages = [page._replace(fingerprint=mark(page.output)) for page in pending.pages]
+        # A half that was dropped has no file, and is listed as long as the other one stands.
+        output = pages[-1].output if pages else output
         left, dropped = (
-            [note._replace(fingerprint=mark) for note in notes]
+            [note._replace(output=output, fingerprint=mark(output)) for note in notes]
             for notes in (pending.left, pending.dropped)
         )
         self._new.extend(Review(pages, left=left, dropped=dropped))
-        self._made.add(output)
+        self._made |= {output, *(page.output for page in pages)}
         self._pending = Review()
 
     def _still_true(self, old: Review) -> Review:

@@ -18,8 +18,8 @@ def check_whole(name: str, value: Any, least: int, most: float = math.inf) -> No
 
 
 def check_choice(name: str, value: object, choices: object) -> None:
-    if not isinstance(value, str) or value not in get_args(choices):
-        wanted = ", ".join(get_args(choices))
+    if not isinstance(value, str | Integral) or value not in get_args(choices):
+        wanted = ", ".join(map(str, get_args(choices)))
         raise UsageError(Argument(name), f" must be one of {wanted}, not {value!r}")
 
 

@@ -6,6 +6,7 @@ from typing import Any, Literal, Self, TypedDict
 
 from .arguments import check_choice, check_number, check_whole
 from .errors import Argument, UsageError
+from .paper import size_named
 
 Boundary = Literal["free", "periodic"]
 ModelName = Literal["auto", "ising", "flips", "specks", "grey", "labels", "probability"]
@@ -13,6 +14,8 @@ Method = Literal["auto", "heat-bath", "strips", "cluster", "gibbs", "metropolis"
 # How many times the page's size its result is. "auto" enlarges small type on a grey page.
 Scale = int | Literal["auto"]
 Colour = Literal["drop", "keep"]
+# Degrees, clockwise.
+Rotation = Literal["auto", 90, 180, 270]
 Noise = Literal["flips", "specks", "gaussian"]
 # One rate for both colours, or the rates white to black and black to white.
 FlipRate = float | tuple[float, float]
@@ -27,7 +30,10 @@ DEFAULT_BURN_IN, DEFAULT_SWEEPS = 100, 100
 DEFAULT_FLIP_RATE, DEFAULT_COVER, DEFAULT_SIGMA = 0.1, 0.03, 0.5
 # For a draw from the prior, where many pixels are close to even odds.
 SAMPLES_IF_MIXTURE = 16
-FINISHING_OPTIONS = {"crop", "deskew", "colour"}
+# What `finish` stands for.
+FINISH: dict[str, Any] = {"rotate": "auto", "crop": True, "deskew": True, "flatten": True}
+MOVING_OPTIONS = (*FINISH, "split", "paper")
+FINISHING_OPTIONS = {*MOVING_OPTIONS, "finish", "right_to_left", "colour"}
 FITTING_OPTIONS = {"model", "phi", "flip_rate", "strength", "boundary", "scale"}
 # The least value of each, and any greatest.
 WHOLE_NUMBERS = {
@@ -72,8 +78,13 @@ class Options:
     scale: Scale = 1
     method: Method = "auto"
     samples: int | None = None
+    rotate: Rotation | None = None
+    split: bool = False
+    right_to_left: bool = False
     crop: bool = False
     deskew: bool = False
+    flatten: bool = False
+    paper: str | None = None
     colour: Colour | None = None
     burn_in: int | None = None
     sweeps: int | None = None
@@ -84,6 +95,10 @@ class Options:
 
     @classmethod
     def of(cls, keywords: Any, **more: Any) -> Self:
+        """`finish` is spelled out. A `rotate` that is given overrules it."""
+        keywords = dict(keywords)
+        if keywords.pop("finish", False):
+            keywords |= {name: keywords.get(name) or value for name, value in FINISH.items()}
         for name in keywords.keys() - {field.name for field in fields(cls)}:
             raise UsageError("there is no argument ", Argument(name))
         return cls(**keywords, **more)
@@ -94,6 +109,10 @@ class Options:
         check_choice("boundary", self.boundary, Boundary)
         if self.colour is not None:
             check_choice("colour", self.colour, Colour)
+        if self.rotate is not None:
+            check_choice("rotate", self.rotate, Rotation)
+        if self.paper is not None:
+            size_named(self.paper)
         check_number("strength", self.strength, WEAKEST, STRONGEST)
         if not (isinstance(self.scale, str) and self.scale == "auto"):
             check_whole("scale", self.scale, 1, MOST_SCALE)
@@ -116,6 +135,8 @@ class Options:
             raise UsageError("give ", noise, " or ", Argument("flip_rate"), ", not both")
         if self.states_noise and self.model in ("specks", "grey", "labels", "probability"):
             raise UsageError(noise, " does not go with ", Argument("model", self.model))
+        if self.right_to_left and not self.split:
+            raise UsageError(Argument("right_to_left"), " needs ", Argument("split"))
         if self.is_explicit and self.strength != 1:
             given = " applies to fitted models, and this one is given in full"
             raise UsageError(Argument("strength"), given)

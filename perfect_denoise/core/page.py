@@ -49,6 +49,11 @@ class Page:
         return self.pixels.shape[-2:]
 
     @property
+    def aspect(self) -> float:
+        """How many times as tall as it is wide a pixel is."""
+        return self.dpi[0] / self.dpi[1] if self.dpi else 1
+
+    @property
     def is_grey(self) -> bool:
         """True of a colour page too."""
         return self.kind == "page" and self.pixels.dtype != np.bool_

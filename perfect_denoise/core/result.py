@@ -64,7 +64,7 @@ class Result:
     removals: tuple[Removal, ...]
     dpi: Dpi | None = None
     _labels: Labels | None = field(default=None, repr=False)
-    # Where the page lies in the input, before it is enlarged, if it was cropped or turned.
+    # Where the page lies in the input, before it is enlarged, if it was moved or cut.
     _frame: Frame | None = field(default=None, repr=False)
     _toned: Toned | None = field(default=None, repr=False)
     # Of many labels, the result in their own values.

@@ -30,8 +30,13 @@ class Statistics:
     kind_reason: str | None = None
     depth: int | None = None
     scale: int | None = None
+    rotation: int | None = None
+    part: int | None = None
+    gutter: tuple[tuple[float, float], ...] | None = None
     sheet: tuple[tuple[float, float], ...] | None = None
     skew: float | None = None
+    flattened: bool | None = None
+    unfinished: str | None = None
     blank: bool | None = None
     model: str | None = None
     beta: float | None = None

@@ -44,6 +44,9 @@ class Content:
     original: Bits | None = None
     # Its resolution was not believed.
     is_photograph: bool = False
+    # The orientation that it was given as it was decoded, and its shape then.
+    orientation: int = 1
+    shape: tuple[int, ...] = ()
 
     @classmethod
     def of(cls, page: StoredPage | None, dpi: Dpi | None = None) -> Self:
@@ -85,6 +88,7 @@ class Content:
         return replace(page, dpi=self.dpi)
 
     def _note(self, stored: StoredPage, values: Values) -> None:
+        self.orientation, self.shape = stored.orientation, values.shape[:2]
         if self.labels:
             return
         if values.dtype == np.bool_:

@@ -88,9 +88,6 @@ class NiftiWriter:
             self._plain.seek(len(self._header.data) + next(self._places) * len(data))
             self._plain.write(data)
 
-    def drop(self) -> None:
-        raise NotImplementedError("no slice of a volume is dropped")
-
     def finish(self) -> None:
         if self._plain is self._file:
             return

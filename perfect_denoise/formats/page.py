@@ -13,6 +13,7 @@ from ..core.arrays import Values
 from ..core.errors import Argument, FileError, Message
 from ..core.model import MAX_PIXELS
 from ..core.page import Dpi, Encoding, Freedom
+from ..core.turning import oriented, swaps_axes
 from .axes import Axes
 from .directory import PAGE_NUMBER, ByteOrder, Tags, without
 from .source import DEFAULT_MAX_PIXELS, reading
@@ -62,6 +63,8 @@ class StoredPage:
     # For a scan that is cleaned within its PDF, the height of each image that it is made of.
     strips: list[int] = field(default_factory=list)
     freedom: Freedom = "free"
+    # Whether its PDF draws it at a slant.
+    is_slanted: bool = False
 
     @property
     def stamped(self) -> bytes:
@@ -74,7 +77,7 @@ class StoredPage:
             return None
         # Formats that count dots a metre cannot hold a whole number of dots an inch.
         x, y = (round(v) if math.isclose(v, round(v), abs_tol=0.02) else v for v in self.stored_dpi)
-        return (y, x) if self.orientation in (5, 6, 7, 8) else (x, y)
+        return (y, x) if swaps_axes(self.orientation) else (x, y)
 
     def decode(self) -> Values:
         """The pixels, upright: booleans with True for black, numbers, or grey or RGB with any
@@ -82,9 +85,7 @@ class StoredPage:
         data, self.data = self.data, b""
         with reading():
             values = self.decoder(data)
-        values = values.swapaxes(0, 1) if self.orientation in (5, 6, 7, 8) else values
-        down, across = (self.orientation in flips for flips in ((3, 4, 7, 8), (2, 3, 6, 7)))
-        return values[:: -1 if down else 1, :: -1 if across else 1]
+        return oriented(values, self.orientation)
 
 
 class Header(NamedTuple):
@@ -109,6 +110,8 @@ class Selection(NamedTuple):
     # Whether a PDF's scans are to be replaced within it, and if so, whether the grey ones are.
     in_place: bool = False
     greys: bool = False
+    # Whether those scans are wanted the way up that their pages show them.
+    as_shown: bool = False
 
     def check_page(self, pages: int) -> None:
         if self.page and self.page > pages:

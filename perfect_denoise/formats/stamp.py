@@ -15,8 +15,12 @@ SCHEMA = 1
 # Nothing that depends on the machine, the budget or where the files are.
 RECORDED = (
     "scale",
+    "rotation",
+    "part",
+    "gutter",
     "sheet",
     "skew",
+    "flattened",
     "model",
     "beta",
     "beta_between",

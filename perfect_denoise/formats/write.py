@@ -72,9 +72,6 @@ class PageWriter:
         if self._layout != (layout,):
             raise FileError("this page is not of the first one's size or kind, as a stack needs")
 
-    def drop(self) -> None:
-        """A page that is left out leaves no trace."""
-
     def finish(self) -> None:
         """These formats have no ending."""
 

@@ -1,16 +1,22 @@
-"""Chooses the view of a page that `crop` and `deskew` ask for."""
+"""Chooses the view of a page that `crop`, `deskew` and `flatten` ask for."""
 
 import math
-from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Bits
+from ..core.arrays import Values
+from ..core.control import Control
 from ..core.frame import Frame, Matrix, Points, applied, inverse, product, shift, stretch
 from ..core.options import Options
 from ..core.page import Page
 from .corners import corners_of, from_above
+from .directions import Directions
+from .flattening import NODES, shifts_to_flatten
+from .gutter import Fold
+from .letters import Letters
+from .perspective import about_middle, straightest, turn, usual_rise
 from .sheet import Sheet
 from .skew import slope_of
 
@@ -18,6 +24,8 @@ from .skew import slope_of
 LEAST_TURN = 0.5
 # A view of more than this many times the image's area has too much in it that is not the sheet.
 MOST_GROWTH = 2.5
+# The writing of a sheet whose sides slope more than this is measured from above.
+STEEP = 0.2
 
 
 class Request(NamedTuple):
@@ -25,18 +33,22 @@ class Request(NamedTuple):
 
     crop: bool = False
     deskew: bool = False
+    flatten: bool = False
     may_warp: bool = False
-    # How many times as tall as it is wide a pixel is.
-    aspect: float = 1
+    # Of one half of a spread, the side of the gutter that it takes.
+    fold: Fold | None = None
 
     @classmethod
-    def of(cls, page: Page, options: Options) -> "Request":
+    def of(cls, page: Page, options: Options, fold: Fold | None = None) -> "Request":
         if page.freedom == "fixed":
             return cls()
-        may_warp = page.freedom == "free" and page.is_grey
-        return cls(
-            options.crop, options.deskew, may_warp, page.dpi[0] / page.dpi[1] if page.dpi else 1
-        )
+        is_free = page.freedom == "free"
+        flatten = options.flatten and is_free and page.kind == "page"
+        return cls(options.crop, options.deskew, flatten, is_free and page.is_grey, fold)
+
+    @property
+    def moves(self) -> bool:
+        return self.crop or self.deskew or self.flatten
 
 
 class Framing(NamedTuple):
@@ -48,50 +60,76 @@ class Framing(NamedTuple):
 
 
 def framing_of(
-    shape: tuple[int, ...],
-    request: Request,
-    sheet: Sheet | None,
-    ink: Callable[[], Bits],
-    content: Callable[[], Points],
+    request: Request, sheet: Sheet | None, letters: Letters, content: Points, control: Control
 ) -> Framing:
     """The view takes in every point of the `content`, even off the sheet."""
+    shape, square = letters.ink.shape, stretch(1, letters.aspect)
     corners = corners_of(sheet) if request.crop and sheet else None
-    view, is_warped = Frame(np.eye(3), shape), corners is not None and request.may_warp
-    if corners is not None and is_warped:
-        view = from_above(corners, shape)
-    (height, width), matrix, skew = view.shape, view.matrix, None
-    square = stretch(1, 1 if is_warped else request.aspect)
-    slope = slope_of(ink(), product(square, inverse(matrix))) if request.deskew else None
-    if slope is not None:
-        skew = round(math.degrees(math.atan(slope)), 3)
-        if abs(slope) * max(view.shape) / 2 > LEAST_TURN:
-            turn = product(inverse(square), _turn(slope), square)
-            matrix = product(
-                matrix, shift(width / 2, height / 2), turn, shift(-width / 2, -height / 2)
-            )
-    elif corners is None:
+    above = from_above(corners, shape) if corners is not None and request.may_warp else None
+    is_steep = above is not None and corners is not None and _steepest(corners) > STEEP
+    directions = cache(lambda: Directions(letters, above if is_steep else None, control))
+
+    matrix = straightest(above, directions(), square) if above else None
+    if matrix is not None and above and corners is not None:
+        if _is_in_sight(matrix, np.concatenate([corners, content]), shape):
+            view, square = Frame(matrix, above.shape), np.eye(3)
+        else:
+            matrix = None
+    if matrix is None:
+        view = Frame(np.eye(3), shape)
+    # The canvas keeps its size when it is turned, unless that would cut off any content.
+    is_boxed = corners is not None and (not above or not np.array_equal(view.matrix, above.matrix))
+
+    def turned(slope: float) -> Frame:
+        if abs(slope) * max(view.shape) / 2 <= LEAST_TURN:
+            return view
+        by = about_middle(product(inverse(square), turn(slope), square), view.shape)
+        return view._replace(matrix=product(view.matrix, by))
+
+    skew = shifts = None
+    if request.deskew:
+        slope = slope_of(letters, directions().lines, product(square, inverse(view.matrix)))
+        if slope is not None:
+            skew, view = round(math.degrees(math.atan(slope)), 3), turned(slope)
+    if request.flatten and directions().lines.are_enough:
+        level = turned(usual_rise(directions().lines, product(square, inverse(view.matrix))))
+        shifts = shifts_to_flatten(directions(), inverse(level.matrix), view.shape)
+        view = view if shifts is None else level
+    if corners is None and skew is None and shifts is None:
         return Framing()
 
-    back, points = inverse(matrix), content()
-    box = (
-        applied(back, corners)
-        if corners is not None and not is_warped
-        else [[0, 0], [width, height]]
-    )
-    box = np.concatenate([box, applied(back, points)])
-    (left, top), (right, bottom) = np.floor(box.min(0) + 0.01), np.ceil(box.max(0) - 0.01)
-    frame = Frame(product(matrix, shift(left, top)), (int(bottom - top), int(right - left)))
-    is_in_front = (back[2, 0] * points[:, 0] + back[2, 1] * points[:, 1] + back[2, 2] > 0).all()
-    if is_warped and not (is_in_front and math.prod(frame.shape) < MOST_GROWTH * math.prod(shape)):
-        return framing_of(shape, request._replace(may_warp=False), sheet, ink, content)
+    back, (height, width) = inverse(view.matrix), view.shape
+    box = applied(back, corners) if is_boxed and corners is not None else [[0, 0], [width, height]]
+    frame = _holding(view, shifts, np.asarray(box, np.float64), applied(back, content))
     is_moved = frame.shape != shape or not np.array_equal(frame.matrix, np.eye(3))
     found = None if corners is None else tuple((x, y) for x, y in corners.tolist())
-    return Framing(frame if is_moved else None, found, skew)
+    return Framing(frame if is_moved or shifts is not None else None, found, skew)
 
 
-def _turn(slope: float) -> Matrix:
-    cos = 1 / math.sqrt(1 + slope**2)
-    return np.array([[cos, slope * cos, 0], [-slope * cos, cos, 0], [0, 0, 1]])
+def _steepest(corners: Points) -> float:
+    steps = np.sort(abs(np.roll(corners, -1, 0) - corners), 1)
+    return float((steps[:, 0] / steps[:, 1]).max())
+
+
+def _is_in_sight(matrix: Matrix, points: Points, shape: tuple[int, ...]) -> bool:
+    """Whether the points lie on this side of the horizon, and not much too far apart."""
+    back = inverse(matrix)
+    if not (back[2, 0] * points[:, 0] + back[2, 1] * points[:, 1] + back[2, 2] > 0).all():
+        return False
+    return bool(np.ptp(applied(back, points), 0).prod() < MOST_GROWTH * math.prod(shape))
+
+
+def _holding(view: Frame, shifts: Values | None, box: Points, content: Points) -> Frame:
+    """The part of a view that holds these points, once the `shifts` have flattened it."""
+    flat = Frame(np.eye(3), view.shape, shifts)
+    points = np.concatenate([box, np.stack(flat.bent(*content.T), 1)])
+    first, last = np.floor(points.min(0) + 0.01), np.ceil(points.max(0) - 0.01)
+    width, height = (last - first).astype(int).tolist()
+    frame = Frame(product(view.matrix, shift(*first)), (height, width))
+    if shifts is None:
+        return frame
+    nodes = np.stack(np.meshgrid(*np.linspace(first, last, NODES).T), -1).reshape(-1, 2)
+    return frame._replace(mesh=(flat.from_input(nodes) - nodes).reshape(NODES, NODES, 2))
 
 
 def corners_of_boxes(left: Points, top: Points, right: Points, bottom: Points) -> Points:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Bits, Bytes
+from ..core.arrays import Bits, Bytes, Floats
 from ..core.control import Control
 from ..core.frame import Frame, product, stretch
 from ..imageops.blocks import regridded
@@ -14,6 +14,7 @@ from ..imageops.resampling import zoomed
 from ..imageops.warping import nearest
 from ..networks.grey_network import read_sheet
 from ..networks.grey_unet import THUMBNAIL
+from .gutter import Fold, Opening, find_opening
 
 # The surround reaches as far as the first log-odds of being sheet, if it has the second in this
 # share of itself.
@@ -37,10 +38,34 @@ class Sheet(NamedTuple):
         return nearest(self.surround, Frame(product(own, frame.matrix, blocks), shape, mesh), True)
 
 
-def find_sheet(planes: Bytes, control: Control) -> Sheet | None:
-    """None if the page fills its image."""
+class Scene(NamedTuple):
+    """The sheet is None if the page fills its image."""
+
+    sheet: Sheet | None
+    opening: Opening | None
+    # Of the sheet network's blocks: how many there are, and their side in pixels.
+    shape: tuple[int, ...]
+    side: int
+
+    def sheet_within(self, fold: Fold | None) -> Sheet | None:
+        """What lies beyond a gutter counts as surround."""
+        if fold is None:
+            return self.sheet
+        y, x = (np.indices(self.shape) + 0.5) * self.side
+        beyond = fold.excludes(x, y, self.side / 2)
+        surround = beyond | self.sheet.surround if self.sheet else beyond
+        return Sheet(surround, self.side) if surround.any() else None
+
+
+def read_scene(planes: Bytes, control: Control) -> Scene:
     factor = max(1, round(max(planes.shape[1:]) / THUMBNAIL + 0.2))
-    odds = read_sheet(zoomed(planes, Fraction(1, factor)), control)
+    of_sheet, of_gutter = read_sheet(zoomed(planes, Fraction(1, factor)), control)
+    sheet = _sheet(of_sheet, 2 * factor)
+    on_sheet = ~sheet.surround if sheet else np.ones(of_sheet.shape, np.bool_)
+    return Scene(sheet, find_opening(of_gutter, on_sheet, 2 * factor), on_sheet.shape, 2 * factor)
+
+
+def _sheet(odds: Floats, side: int) -> Sheet | None:
     pieces = Components(odds > EDGE_ODDS)
     if pieces.area.max(initial=0) < LEAST_SHEET * odds.size:
         return None
@@ -49,7 +74,7 @@ def find_sheet(planes: Bytes, control: Control) -> Sheet | None:
     on_sheet = _between(on_sheet) | _between(on_sheet.T).T
     parts = Components(~on_sheet)
     surround = parts.only(parts.mean(parts.under(odds) < SURE_ODDS) >= SURE_SHARE)
-    return Sheet(surround, 2 * factor) if surround.any() else None
+    return Sheet(surround, side) if surround.any() else None
 
 
 def _between(marked: Bits) -> Bits:

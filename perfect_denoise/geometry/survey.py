@@ -9,23 +9,24 @@ import numpy as np
 
 from ..core.arrays import Bits, Bytes
 from ..core.control import Control
-from ..core.frame import Frame, Points
+from ..core.frame import Frame, Points, applied
 from ..core.options import Scale
-from ..imageops.blocks import fill_blocks, grown
-from ..imageops.threshold import local_cut
+from ..imageops.blocks import grown
 from ..imageops.warping import resampled
 from ..networks.grey_features import SQUARE
 from ..networks.grey_network import Layout, read_layout
 from ..networks.grey_unet import HAS_BLACK
 from .framing import Framing, Request, corners_of_boxes, framing_of
-from .sheet import Sheet, find_sheet
+from .gutter import Fold
+from .look import LEAST_WRITING, GreyLook
+from .sheet import Sheet
 from .size import SURELY_WRITING, zoom_for
 
 # Unless asked, no result is enlarged past the first number of pixels. No page is judged at more
 # than the second, or than its result has.
 MOST_ENLARGED_PIXELS, MOST_JUDGED_PIXELS = 48_000_000, 9_000_000
-# Outside the sheet, this many squares of writing together are kept, with this many round them.
-WRITING_OUTSIDE, LEAST_WRITING, ROUND_WRITING = 1, 10, 3
+# Outside the sheet, writing with these log-odds is kept, with this many squares round it.
+WRITING_OUTSIDE, ROUND_WRITING = 1, 3
 # In squares: how far the shadow of its edge, or the leaves of a book, may reach into a sheet.
 SHEET_EDGE = 6
 
@@ -38,7 +39,7 @@ class Survey(NamedTuple):
     scale: int
     layout: Layout
     framing: Framing
-    # By square: outside the sheet, and that but with no writing.
+    # Two masks of 8x8 squares: those outside the sheet, and those of them that hold no writing.
     is_outside: Bits
     is_surround: Bits
 
@@ -54,19 +55,20 @@ class Survey(NamedTuple):
         return resampled(original, self.framing.frame, Fraction(self.scale), control)
 
 
-def survey(planes: Bytes, scale: Scale, request: Request, noise: float, control: Control) -> Survey:
-    sheet, layout, shape = (
-        find_sheet(planes, control),
-        read_layout(planes, control),
-        planes.shape[1:],
-    )
-    is_outside, is_surround = _surround(sheet, None, layout, Fraction(1))
+def survey(look: GreyLook, scale: Scale, request: Request, control: Control) -> Survey:
+    planes, layout, shape = look.planes, look.layout, look.planes.shape[1:]
+    fold = request.fold or (_whole_page(look) if request.crop else None)
+    sheet = look.scene.sheet_within(fold)
+    is_outside, is_surround = _surround(sheet, fold, None, layout, Fraction(1))
     zoom, framing = zoom_for(layout, ~is_surround), Framing()
-    if request.crop or request.deskew:
-        ink = partial(_ink, planes[0], noise, layout, is_outside)
-        content = partial(_content, layout, is_outside, is_surround, shape)
-        framing = control.call(partial(framing_of, shape, request, sheet, ink, content))
-        del ink, content
+    if request.moves:
+        content, letters = (
+            _content(layout, is_outside, is_surround, shape),
+            look.letters_within(fold),
+        )
+        framing = control.call(partial(framing_of, request, sheet, letters, content, control))
+        del letters
+    look.forget()
     if sheet and framing.sheet:
         # The sheet's outline errs outward, which would leave slivers of desk along the new edges.
         sheet = sheet._replace(surround=grown(sheet.surround, 1))
@@ -79,15 +81,19 @@ def survey(planes: Bytes, scale: Scale, request: Request, noise: float, control:
         del layout
         planes = resampled(planes, framing.frame, zoom, control)
         layout = read_layout(planes, control)
-        is_outside, is_surround = _surround(sheet, framing.frame, layout, zoom)
+        is_outside, is_surround = _surround(sheet, fold, framing.frame, layout, zoom)
     return Survey(planes, zoom, scale, layout, framing, is_outside, is_surround)
 
 
-def _ink(grey: Bytes, noise: float, layout: Layout, is_outside: Bits) -> Bits:
-    """Of the writing, since the edge of a shadow would pass for a line."""
-    ink, is_written = local_cut(grey, noise), grown(layout.writing(0, LEAST_WRITING), 2)
-    fill_blocks(ink.view(np.uint8), ~is_written | is_outside, SQUARE, 0)
-    return ink
+def _whole_page(look: GreyLook) -> Fold | None:
+    """The side of a gutter to crop to. Writing beyond it that the frame has not cut off may be a
+    column or a note of this page, and then nothing is cut."""
+    if not (fold := look.scene.opening and look.scene.opening.whole_page):
+        return None
+    rows, columns = np.nonzero(look.layout.writing(SURELY_WRITING, LEAST_WRITING))
+    beyond = columns[fold.excludes(SQUARE * (columns + 0.5), SQUARE * (rows + 0.5), SQUARE)]
+    from_frame = beyond if fold.side > 0 else look.layout.verdicts.shape[1] - 1 - beyond
+    return fold if not len(beyond) or from_frame.min() <= ROUND_WRITING else None
 
 
 def _content(layout: Layout, is_outside: Bits, is_surround: Bits, shape: tuple[int, ...]) -> Points:
@@ -105,11 +111,18 @@ def _within(factor: int, pixels: int, most: int) -> int:
 
 
 def _surround(
-    sheet: Sheet | None, frame: Frame | None, layout: Layout, zoom: Fraction
+    sheet: Sheet | None, fold: Fold | None, frame: Frame | None, layout: Layout, zoom: Fraction
 ) -> tuple[Bits, Bits]:
     shape = layout.verdicts.shape[:2]
     if sheet is None:
         return np.zeros(shape, np.bool_), np.zeros(shape, np.bool_)
     is_outside = sheet.outside(shape, SQUARE / zoom, frame)
-    is_written = layout.writing(WRITING_OUTSIDE, LEAST_WRITING)
-    return is_outside, is_outside & ~grown(is_written, ROUND_WRITING)
+    is_written = layout.writing(WRITING_OUTSIDE, LEAST_WRITING) | layout.has_light_lettering
+    is_surround = is_outside & ~grown(is_written, ROUND_WRITING)
+    if fold:
+        # The writing beyond a gutter is another page's.
+        y, x = (np.indices(shape).reshape(2, -1) + 0.5) * float(SQUARE / zoom)
+        if frame:
+            x, y = applied(frame.matrix, np.stack(frame.bent(x, y), 1)).T
+        is_surround |= fold.excludes(x, y, float(SQUARE / zoom) / 2).reshape(shape)
+    return is_outside | is_surround, is_surround

@@ -1,4 +1,4 @@
-from ..core.arrays import Bytes, Values
+from ..core.arrays import Bytes, Places, Values
 
 class Mapping:
     def __init__(
@@ -11,3 +11,4 @@ class Mapping:
 
 def cubic(planes: Bytes, forward: Mapping, result: Bytes, top: int) -> None: ...
 def turn(ink: Bytes, forward: Mapping, back: Mapping, result: Bytes) -> None: ...
+def under(forward: Mapping, height: int, width: int, places: Places, top: int) -> None: ...

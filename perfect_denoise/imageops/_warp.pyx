@@ -5,6 +5,8 @@ from libc.math cimport floor
 from libc.stdint cimport int32_t, uint8_t
 from libc.string cimport memchr
 
+import numpy as np
+
 cdef enum:
     PHASES = 64
 
@@ -61,38 +63,90 @@ cdef class Mapping:
             self.shift(x - by[0], y - by[1], by)
         to[0], to[1] = x - by[0] - 0.5, y - by[1] - 0.5
 
+    cdef void follow(self, Py_ssize_t y, double[:, ::1] points) noexcept nogil:
+        """As `place`, for every pixel of one row. The mesh is read once for each of its cells."""
+        cdef const double *m = self.m
+        cdef Py_ssize_t x, cell, last = -1
+        cdef double across, down, scale, at
+        cdef double first[2]
+        cdef double second[2]
+        for x in range(points.shape[0]):
+            across, down = x + 0.5, y + 0.5
+            if self.has_mesh:
+                at = min(across * self.across, self.mesh.shape[1] - 1.000001)
+                cell = <Py_ssize_t> at
+                if cell != last:
+                    self.shift(cell / self.across, down, first)
+                    self.shift((cell + 1) / self.across, down, second)
+                    last = cell
+                across += first[0] + (at - cell) * (second[0] - first[0])
+                down += first[1] + (at - cell) * (second[1] - first[1])
+            scale = 1 / (m[6] * across + m[7] * down + m[8])
+            points[x, 0] = (m[0] * across + m[1] * down + m[2]) * scale - 0.5
+            points[x, 1] = (m[3] * across + m[4] * down + m[5]) * scale - 0.5
+
 
 def cubic(const uint8_t[:, :, ::1] planes, Mapping forward, uint8_t[:, :, :] result, int top):
     """Fill rows that begin at `top`. Beyond the source, its edge repeats."""
-    cdef Py_ssize_t height = planes.shape[1], width = planes.shape[2], y, x, i, plane, at
+    cdef Py_ssize_t height = planes.shape[1], width = planes.shape[2], y, x, i, plane, row, column
     cdef Py_ssize_t rows[4]
     cdef Py_ssize_t columns[4]
-    cdef double point[2]
+    cdef double[:, ::1] points = np.empty((result.shape[2], 2))
     cdef int32_t *down
     cdef int32_t *across
-    cdef const uint8_t *line
-    cdef int32_t total
+    cdef uint8_t square[16]
+    cdef size_t at
     with nogil:
         for y in range(result.shape[1]):
+            forward.follow(top + y, points)
             for x in range(result.shape[2]):
-                forward.place(x, top + y, point)
-                at = <Py_ssize_t> (min(max(point[0], 0), width - 1) * PHASES + 0.5)
-                across = TAPS[at % PHASES]
-                for i in range(4):
-                    columns[i] = min(max(at // PHASES + i - 1, 0), width - 1)
-                at = <Py_ssize_t> (min(max(point[1], 0), height - 1) * PHASES + 0.5)
-                down = TAPS[at % PHASES]
-                for i in range(4):
-                    rows[i] = min(max(at // PHASES + i - 1, 0), height - 1)
-                for plane in range(planes.shape[0]):
-                    total = 1 << 19
-                    for i in range(4):
-                        line = &planes[plane, rows[i], 0]
-                        total += down[i] * (
-                            across[0] * line[columns[0]] + across[1] * line[columns[1]]
-                            + across[2] * line[columns[2]] + across[3] * line[columns[3]]
+                at = <Py_ssize_t> (min(max(points[x, 0], 0), width - 1) * PHASES + 0.5)
+                across, column = TAPS[at % PHASES], at // PHASES - 1
+                at = <Py_ssize_t> (min(max(points[x, 1], 0), height - 1) * PHASES + 0.5)
+                down, row = TAPS[at % PHASES], at // PHASES - 1
+                if 0 <= column < width - 3 and 0 <= row < height - 3:
+                    for plane in range(planes.shape[0]):
+                        result[plane, y, x] = weighed(
+                            &planes[plane, row, column], width, down, across
                         )
-                    result[plane, y, x] = min(max(total >> 20, 0), 255)
+                    continue
+                for i in range(4):
+                    columns[i] = min(max(column + i, 0), width - 1)
+                    rows[i] = min(max(row + i, 0), height - 1)
+                for plane in range(planes.shape[0]):
+                    for i in range(16):
+                        square[i] = planes[plane, rows[i // 4], columns[i % 4]]
+                    result[plane, y, x] = weighed(square, 4, down, across)
+
+
+cdef inline uint8_t weighed(
+    const uint8_t *line, Py_ssize_t stride, const int32_t *down, const int32_t *across
+) noexcept nogil:
+    cdef int32_t total = 1 << 19
+    cdef int i
+    for i in range(4):
+        total += down[i] * (
+            across[0] * line[0] + across[1] * line[1] + across[2] * line[2] + across[3] * line[3]
+        )
+        line += stride
+    return min(max(total >> 20, 0), 255)
+
+
+def under(Mapping forward, Py_ssize_t height, Py_ssize_t width, Py_ssize_t[:, ::1] places, int top):
+    """Fill rows that begin at `top` with the flat index of the source's pixel under each middle,
+    or with -1 if there is none."""
+    cdef double[:, ::1] points = np.empty((places.shape[1], 2))
+    cdef Py_ssize_t y, x
+    cdef double across, down
+    with nogil:
+        for y in range(places.shape[0]):
+            forward.follow(top + y, points)
+            for x in range(places.shape[1]):
+                across, down = points[x, 0] + 0.5, points[x, 1] + 0.5
+                if 0 <= across < width and 0 <= down < height:
+                    places[y, x] = <Py_ssize_t> down * width + <Py_ssize_t> across
+                else:
+                    places[y, x] = -1
 
 
 cdef inline int inked(const uint8_t[:, ::1] ink, Py_ssize_t y, Py_ssize_t x) noexcept nogil:

@@ -23,6 +23,13 @@ def zoomed(planes: Bytes, zoom: Fraction) -> Bytes:
     return result
 
 
+def resized(plane: Bytes, shape: tuple[int, ...]) -> Bytes:
+    image = Image.fromarray(plane).resize(
+        (shape[1], shape[0]), Image.Resampling.BILINEAR, None, 1.5
+    )
+    return np.asarray(image)
+
+
 def mapped(plane: Bytes, table: Sequence[int]) -> Bytes:
     """Each byte replaced by its entry, in place. This is far quicker than numpy's `take`."""
     entries = bytes(table)

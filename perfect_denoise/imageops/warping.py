@@ -1,13 +1,14 @@
 """Images as a `Frame` shows them."""
 
+from collections.abc import Iterator
 from fractions import Fraction
 
 import numpy as np
 
-from ..core.arrays import Bits, Bytes, bands
+from ..core.arrays import Bits, Bytes, Places, bands
 from ..core.control import Control
 from ..core.frame import UNDOING_STEPS, Frame, inverse
-from ._warp import Mapping, cubic, turn
+from ._warp import Mapping, cubic, turn, under
 from .resampling import zoomed
 from .windows import Image
 
@@ -36,32 +37,24 @@ def turned(image: Bits, frame: Frame, colour: bool) -> Bits:
 
 def nearest(image: Image, frame: Frame, outside: float) -> Image:
     """Each pixel takes the value under its middle."""
-    result, across = np.empty(frame.shape, image.dtype), np.arange(frame.shape[1]) + 0.5
-    for rows in bands(frame.shape, 1 << 16):
-        down = np.arange(rows.start, rows.stop)[:, None] + 0.5
-        at = frame.bent(across, down)
-        x, y, depth = (row[0] * at[0] + (row[1] * at[1] + row[2]) for row in frame.matrix)
-        x, y = x / depth, y / depth
-        is_inside = (x >= 0) & (y >= 0) & (x < image.shape[1]) & (y < len(image))
-        places = (y * is_inside).astype(np.intp), (x * is_inside).astype(np.intp)
-        result[rows] = np.where(is_inside, image[places], outside)
+    result, flat = np.empty(frame.shape, image.dtype), image.reshape(-1)
+    for rows, places in _places(image.shape, frame):
+        result[rows] = flat.take(places)
+        result[rows][places < 0] = outside
     return result  # type: ignore[return-value]
 
 
 def beyond(shape: tuple[int, ...], frame: Frame) -> Bits:
     """The pixels of a frame that lie outside an image of this shape."""
-    if frame.mesh is not None:
-        return nearest(np.broadcast_to(False, shape), frame, True)
-    height, width = frame.shape
-    x, y, depth = frame.matrix
-    first, last = np.zeros(height), np.full(height, float(width))
-    # Each edge of the image cuts every row at one place.
-    for slope, per_row, offset in (x, y, shape[1] * depth - x, shape[0] * depth - y):
-        cut = -(per_row * (np.arange(height) + 0.5) + offset) / (slope or 1e-12)
-        first, last = (
-            (np.maximum(first, cut), last) if slope >= 0 else (first, np.minimum(last, cut))
-        )
-    across = np.arange(width, dtype=np.float32) + np.float32(0.5)
-    return (across < first[:, None].astype(np.float32)) | (
-        across > last[:, None].astype(np.float32)
-    )
+    result = np.empty(frame.shape, np.bool_)
+    for rows, places in _places(shape, frame):
+        np.less(places, 0, out=result[rows])
+    return result
+
+
+def _places(shape: tuple[int, ...], frame: Frame) -> Iterator[tuple[slice, Places]]:
+    forward = Mapping(frame.matrix, frame.mesh, frame.shape)
+    for rows in bands(frame.shape, 1 << 15):
+        places = np.empty((rows.stop - rows.start, frame.shape[1]), np.intp)
+        under(forward, shape[0], shape[1], places, rows.start)
+        yield rows, places

@@ -11,9 +11,10 @@ from .unet import OUTPUTS, Grid, GridArithmetic, merged, refined
 
 # For squares of 8 pixels, and then for each doubling of their side.
 LAYOUT_WIDTHS, SHEET_WIDTHS = (48, 64, 80, 80, 80), (32, 48, 64, 64, 64)
-# The channels of a layout's verdicts. The first four are the log-odds of that for a square.
-VERDICTS = 5
-IS_PICTURE, HAS_BLACK, HAS_WHITE, IS_WRITING, PITCH = range(VERDICTS)
+# The channels of a layout's verdicts. The first five are log-odds for a square. Light lettering is
+# lighter than its ground.
+VERDICTS = 6
+IS_PICTURE, HAS_BLACK, HAS_WHITE, HAS_LIGHT, IS_WRITING, PITCH = range(VERDICTS)
 # The pitch is the distance from one stroke to the next. It is given in octaves above this.
 UNIT_PITCH = 8
 # The sheet network reads a page at about this size. Its outputs for a square are the log-odds that
@@ -28,8 +29,14 @@ def run_stem(quads: Grid, cells: Grid, widths: Sequence[int], use: GridArithmeti
     return use.layer("stem", widths[0], grid, 2)
 
 
+def run_gutter(layout: Grid, use: GridArithmetic) -> Grid:
+    """From the sheet network's layout, the log-odds that each 2x2 pixels lie on a gutter."""
+    return use.layer("gutter_output", OUTPUTS, refined(use, "gutter", layout), rectified=False)
+
+
 def run_strokes(quads: Grid, cells: Grid, layout: Grid, use: GridArithmetic) -> Grid:
-    """For each 2x2 pixels, the log-odds that each is black, in the first four channels."""
+    """For each 2x2 pixels, the log-odds that each is black, in the first four channels, and
+    that each is light lettering, in the next four."""
     halves = use.layer("quads", 16, quads, 3, is_input=True)
     quarters = use.layer("cells", 48, cells, rectified=False, is_input=True)
     quarters = refined(use, "across2", use.layer("down2", 48, halves, 2, onto=quarters))

@@ -26,6 +26,8 @@ class Pictures(NamedTuple):
     before: str
     after: str
     close_ups: tuple[CloseUp, ...]
+    # If any of the input was cut away, the whole of it with that part tinted.
+    uncut: str = ""
 
 
 class Cleaned(NamedTuple):

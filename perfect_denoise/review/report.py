@@ -73,7 +73,8 @@ def _entries(review: Review) -> dict[str, object]:
         if not page.pictures:
             return page._replace(name=short(page.name))
         marks = [close_up[:3] for close_up in page.pictures.close_ups]
-        return tuple((page._asdict() | {"pictures": (*page.pictures[:2], marks)}).values())
+        pictures = (*page.pictures[:2], marks, *[True] * bool(page.pictures.uncut))
+        return tuple((page._asdict() | {"pictures": pictures}).values())
 
     pages = [row(page) for page in review.pages]
     notes = {"failures": review.failures, "left": review.left, "dropped": review.dropped}
@@ -83,6 +84,6 @@ def _entries(review: Review) -> dict[str, object]:
 def _restored(stored: Any, urls: Iterator[str]) -> Pictures | None:
     if not stored:
         return None
-    (width, height, marks), before, after = stored, next(urls), next(urls)
+    (width, height, marks, *is_cut), before, after = stored, next(urls), next(urls)
     close_ups = [CloseUp._make([*mark, next(urls), next(urls)]) for mark in marks]
-    return Pictures(width, height, before, after, tuple(close_ups))
+    return Pictures(width, height, before, after, tuple(close_ups), next(urls) if is_cut else "")

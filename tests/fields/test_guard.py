@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import scenes
 from helpers import legible
+from scipy import ndimage
 
 from perfect_denoise import denoise
 from perfect_denoise.fields.grey import field
@@ -19,9 +20,10 @@ def page(depth=0.85, softness=0.7):
 
 def spoil(monkeypatch, where, byte):
     def read_strokes(*arguments, read=field.read_strokes):
-        odds = read(*arguments)
-        odds[where] = byte
-        return odds
+        strokes = read(*arguments)
+        strokes.black[where], strokes.light[where] = byte, 0
+        strokes.has_light[:] = False
+        return strokes
 
     monkeypatch.setattr(field, "read_strokes", read_strokes)
 
@@ -56,3 +58,32 @@ def test_rules_and_show_through_that_were_left_out_stay_out(monkeypatch):
         1 - 0.85 * scenes.softened(TEXT & (np.arange(700) < 540)[:, None]) - more
     )
     assert not denoise(scenes.photographed(tones)).image[590:].any()
+
+
+@pytest.mark.parametrize(("ground", "byte"), [(150, 0), (150, 255), (40, 255), (40, 0)])
+def test_erased_light_lettering_is_put_back_and_doubted(monkeypatch, ground, byte):
+    spoil(monkeypatch, np.s_[:], byte)
+    result = denoise(
+        scenes.photographed(ground + (240 - ground) * scenes.softened(TEXT).repeat(3, 2))
+    )
+    assert legible(result.image, TEXT) > 0.9
+    assert result.statistics.doubtful > 1
+
+
+def test_the_paper_between_pale_marks_is_no_light_lettering(monkeypatch):
+    spoil(monkeypatch, np.s_[350:], 0)
+    bold = ndimage.binary_dilation(TEXT[:, ::-1])
+    cover = np.where(
+        np.arange(700)[:, None, None] < 350,
+        0.9 * scenes.softened(TEXT),
+        0.35 * scenes.softened(bold, 2),
+    )
+    assert not denoise(scenes.photographed(scenes.PAPER * (1 - cover))).image[360:].any()
+
+
+@pytest.mark.parametrize("reach", [1, 3])
+def test_the_grain_of_a_stained_blank_page_is_no_stroke(monkeypatch, reach):
+    spoil(monkeypatch, np.s_[:], 0)
+    grain = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=TEXT.shape), reach)
+    spots = 0.09 * (grain / grain.std() - 1).clip(0, 1.8)[..., None]
+    assert not denoise(scenes.photographed((200, 170, 115) * (1 - spots), noise=1)).image.any()

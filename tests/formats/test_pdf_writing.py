@@ -210,6 +210,6 @@ def test_a_full_disk_is_an_error_wherever_in_the_save_it_comes(room):
     pdf = build(fax(NOISY))
     pdf.attachments["a"] = np.random.default_rng(0).bytes(60_000)
     with document_of(pdf, in_place=True) as document, ExitStack() as stack:
-        writer = PdfWriter(Disk(), document, stack)
+        writer = PdfWriter(Disk(), document, {}, stack)
         with pytest.raises(OSError, match="No space"):
             writer.finish()

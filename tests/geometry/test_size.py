@@ -13,6 +13,7 @@ from perfect_denoise import UsageError, denoise, fit, sample
 from perfect_denoise.core.control import Control
 from perfect_denoise.geometry import survey as surveying
 from perfect_denoise.geometry.framing import Request
+from perfect_denoise.geometry.look import GreyLook
 
 TEXT = drawings.text(1080, 720, 36, margin=40, seed=1)
 
@@ -28,7 +29,7 @@ SMALL = scanned(TEXT, 3)
 
 def zoom_of(rgb):
     planes = np.asarray(Image.fromarray(rgb).convert("L"))[None]
-    return surveying.survey(planes, "auto", Request(), 0, Control()).zoom
+    return surveying.survey(GreyLook(planes, 0, 1, Control()), "auto", Request(), Control()).zoom
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import drawings
 import numpy as np
 import pytest
 import scenes
+from books import empty_rows, slanted
 from helpers import complaint, flip, load, records, run, save
 from PIL import Image
 from scipy import ndimage
@@ -17,12 +18,6 @@ CORNERS = np.array([(210, 130), (880, 190), (950, 1130), (110, 1090)])
 def turned(ink, degrees):
     grey = Image.fromarray(~ink).convert("L")
     return np.asarray(grey.rotate(degrees, Image.Resampling.BILINEAR, True, fillcolor=255))
-
-
-def empty_rows(ink):
-    """Level lines leave white rows between them."""
-    rows = ink.any(1)
-    return np.count_nonzero(~rows[rows.argmax() : -rows[::-1].argmax() - 1])
 
 
 def pieces(ink):
@@ -131,3 +126,26 @@ def test_a_scanners_edge_does_not_outvote_a_few_lines_of_writing():
     ink = np.asarray(page.rotate(1.5, Image.BILINEAR, fillcolor=255)) < 128
     ink[20:26, 20:-20] = ink[-26:-20, 20:-20] = True
     assert denoise(ink, deskew=True).statistics.skew == pytest.approx(1.5, abs=0.1)
+
+
+@pytest.mark.parametrize("kind", ["note", "graph"])
+def test_a_few_lines_of_print_outvote_one_slanted_thing(kind):
+    page = np.zeros((1500, 1200), bool)
+    for y, x in ((120, 120), (170, 800), (300, 120), (1200, 120), (1380, 520)):
+        page[y : y + 40, x : x + 280] = drawings.text(280, 40, 24, margin=4, seed=y)
+    other = drawings.text(700, 300, 40, margin=60, seed=2)
+    if kind == "graph":
+        other = np.pad(np.indices((180, 680))[0] % 80 < 4, [(60, 60), (10, 10)])
+    page[600:900, 250:950] = slanted(other, 8)
+    assert denoise(page, deskew=True).statistics.skew == pytest.approx(0, abs=0.2)
+
+
+def test_corners_that_would_bend_the_writing_are_not_trusted():
+    """The sheet has been cut to a trapezium, and lies flat."""
+    y, x = np.indices((1260, 1060))
+    letters = np.pad(LETTERS, 180)
+    on_sheet = (y > 60 + 0.15 * x) & (y < 1200 - 0.15 * x) & (abs(x - 530) < 440)
+    paper = scenes.PAPER * scenes.dye(scenes.softened(letters), scenes.INK)
+    result = denoise(scenes.photographed(np.where(on_sheet[..., None], paper, 25)), crop=True)
+    assert result.statistics.sheet
+    assert empty_rows(result.image[200:-200, 100:-100]) > 0.7 * empty_rows(letters[260:-260])

@@ -1,4 +1,4 @@
-"""Tiny trainings of the grey and sheet networks, from pages to the exported weights."""
+"""Tiny trainings of the grey, sheet and upright networks, from pages to the exported weights."""
 
 from pathlib import Path
 
@@ -37,6 +37,7 @@ from training.real.labels import FREE, INK, PAPER
 from training.real.sources import Source, sources
 from training.sheet import task as sheet
 from training.train import train
+from training.upright import task as upright
 
 ROOT = Path(__file__).parents[2]
 LINES = [(40, top, 860, top + 52) for top in range(60, 500, 70)]
@@ -98,7 +99,7 @@ def test_every_source_is_open_and_credited_and_some_are_held_out():
 def test_the_pitch_of_a_grid_is_its_spacing(pitch):
     y, x = np.mgrid[:192, :192] % pitch < 2
     nowhere, rgb = np.zeros_like(y), np.dstack([~(y & x) * np.uint8(255)] * 3)
-    page = Page(rgb, 1, 40, y & x, nowhere, nowhere, nowhere, True)
+    page = Page(rgb, 1, 40, y & x, nowhere, nowhere, nowhere, nowhere, True)
     found = example_of(page, Chance(0)).verdicts.truth[8:16, 8:16, PITCH]
     assert UNIT_PITCH * 2**found == pytest.approx(pitch, rel=0.03)
 
@@ -112,7 +113,9 @@ def test_every_drawing_covers_part_of_a_page(drawing):
     assert 0 < cover.mean() < 0.7
 
 
-@pytest.mark.parametrize(("name", "module"), [("grey", grey), ("sheet", sheet)])
+@pytest.mark.parametrize(
+    ("name", "module"), [("grey", grey), ("sheet", sheet), ("upright", upright)]
+)
 def test_training_lowers_the_loss_on_other_pages(tmp_path, scan, name, module):
     task = module.task(scan[0])._replace(rate=0.01)
     unseen = [draw(Chance(2, n)) for draw in task.sources for n in range(10)]
@@ -165,7 +168,7 @@ def test_the_package_computes_what_was_trained():
         stem = run_stem(quads, cells, LAYOUT_WIDTHS, whole)
         layout, verdicts = run_layout(stem, LAYOUT_WIDTHS, whole)
         strokes = run_strokes(quads, cells, layout, arithmetic(is_tile=True))
-        return verdicts[..., :VERDICTS], strokes[..., :4]
+        return verdicts[..., :VERDICTS], strokes[..., :8]
 
     floats = (inputs_of([grid]).float() for grid in features)
     expected = outputs(*floats, lambda **kind: FloatGrids(trained, **kind))

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from ..chance import Plane
-from ..grids import REAL
+from ..parameters import REAL
 from ..train import Task
 
 Function = TypeVar("Function", bound=Callable[..., object])

@@ -85,6 +85,22 @@ def flecks(sheet: Sheet) -> None:
     sheet.dye(marks, _brown(sheet, min(0.45, sheet.faintest * chance.between(0.2, 0.75))))
 
 
+def foxing(sheet: Sheet) -> None:
+    """Soft brown spots all over, and edges that have darkened."""
+    chance = sheet.chance
+    if chance.of(0.7):
+        reach = chance.scale(2.5, 16)
+        spots = sheet.noise(reach) + 0.25 * sheet.noise(reach / 4) - chance.between(0.6, 2.4)
+        sheet.dye((spots * chance.scale(0.5, 2)).clip(0, 1), _brown(sheet, chance.scale(0.05, 0.3)))
+    if chance.of(0.5):
+        turn = chance.whole(0, 3)
+        inward = sheet.shape[1 - turn % 2] / 2 - sheet.slope(turn * np.pi / 2)
+        shade = np.exp(-inward / chance.scale(6, 120)) * (
+            1 + 0.12 * sheet.noise(chance.scale(1, 9))
+        )
+        sheet.dye(shade, colour(0.09, chance.between(0, 0.4), chance.between(0.35, 0.9)))
+
+
 def folds(sheet: Sheet) -> None:
     """A crease, and a step in the light across it."""
     chance = sheet.chance

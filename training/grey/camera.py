@@ -27,7 +27,7 @@ def surround(sheet: Sheet) -> bool:
     margin = chance.scale(6, 90)
     edge = (beyond + margin).clip(0, 1)
     sheet.paint(edge, sheet.paper)
-    for plane in (sheet.black, sheet.picture, sheet.free, sheet.rare):
+    for plane in sheet.labels:
         plane &= edge < 0.5
     if tint is not white and chance.of(0.6):
         # Handled edges are grimy, and a book shows the leaves below.
@@ -73,15 +73,22 @@ def shadow(sheet: Sheet) -> None:
 
 
 def glare(sheet: Sheet) -> None:
-    """A lamp's reflection, which lightens ink and paper alike."""
+    """A lamp's reflection, which lightens ink and paper alike, and can burn the paper out."""
     chance = sheet.chance
+    power = chance.pick([2, 2, 4])
     down, across = (
-        np.exp(-np.square((np.arange(side) - chance.between(0, side)) / chance.scale(50, 400)))
+        np.exp(-(((np.arange(side) - chance.between(0, side)) / chance.scale(25, 400)) ** power))
         for side in sheet.shape
     )
-    strength = chance.between(0.15, 0.6)
-    sheet.paint(np.outer(strength * down, across).astype(np.float32), colour(0, 0, 1))
-    sheet.faintest *= 1 - 0.7 * strength
+    spot = np.outer(down, across).astype(np.float32)
+    spot *= (1 + chance.pick([0, 0.08]) * sheet.noise(chance.scale(2, 30))).clip(0, 1)
+    # At least a twentieth of the range is left to the faintest ink.
+    most = float(np.clip(1 - 0.05 / max(sheet.faintest, 0.01), 0.2, 0.88))
+    strength = chance.between(0.15, most)
+    sheet.paint(strength * spot, colour(chance.pick([0.1, 0.6]), chance.between(0, 0.05), 1))
+    if chance.of(0.4):
+        sheet.tones += spot * np.float32(chance.between(0, 0.5) * sheet.faintest * (1 - strength))
+    sheet.faintest *= 1 - 0.85 * strength
 
 
 def light(sheet: Sheet) -> None:
@@ -100,7 +107,7 @@ def deskewed(sheet: Sheet, image: Plane) -> Plane:
     place = cv2.getRotationMatrix2D((width / 2, height / 2), turn, 1)
     kept = cv2.warpAffine(np.ones(sheet.shape, np.float32), place, (width, height))
     kept = kept if sheet.chance.of(0.7) else kept.round()
-    for plane in (sheet.black, sheet.picture, sheet.free):
+    for plane in sheet.labels:
         plane &= kept > 0.5
     return (255 - (255 - image) * shrunk(kept, sheet.coarseness)[..., None]).astype(np.uint8)
 
@@ -139,6 +146,10 @@ def captured(sheet: Sheet, *, is_rendered: bool) -> Plane:
     # Scanners often push the paper to pure white.
     gain = 1 / sheet.paper.max() + chance.between(-0.02, 0.2) * sheet.faintest
     is_levelled = not is_rendered and sheet.paper.min() > 0.75 and chance.of(0.2)
+    # That would burn out the ink under a glare.
+    is_levelled &= (
+        float(np.quantile(sheet.tones[1, ::16, ::16], 0.98)) < float(sheet.paper[1].max()) + 0.03
+    )
     image = cv2.convertScaleAbs(
         np.maximum(cv2.merge(planes), 0), alpha=255 * (gain if is_levelled else 1)
     )

@@ -9,11 +9,12 @@ import numpy as np
 from perfect_denoise.core.tones import colour_planes
 from perfect_denoise.imageops.resampling import zoomed
 from perfect_denoise.networks.grey_features import SQUARE
-from perfect_denoise.networks.grey_unet import UNIT_PITCH
+from perfect_denoise.networks.grey_unet import HAS_BLACK, HAS_WHITE, IS_WRITING, PITCH, UNIT_PITCH
 
 from ..chance import Chance, Plane, blur
 from .camera import shrunk
 from .pages import Page
+from .sheet import grown
 
 # The weight of an ordinary pixel.
 UNIT = 10
@@ -33,7 +34,9 @@ class Example(NamedTuple):
     planes: Plane
     is_whole: bool
     verdicts: Verdicts
+    # By pixel: dark strokes and grounds, and light strokes.
     black: Plane
+    light: Plane
     weights: Plane
     # By square: how much a window there is wanted.
     interest: Plane
@@ -48,19 +51,32 @@ def example_of(page: Page, chance: Chance) -> Example:
     if chance.of(0.25) and _is_legible(planes[0], page):
         own, planes = own[:1].copy(), planes[:1].copy()
     verdicts = _verdicts(page)
-    is_mixed, free = verdicts.truth[..., 1] * verdicts.truth[..., 2], _by_square(page.free)
+    is_mixed, free = (
+        verdicts.truth[..., HAS_BLACK] * verdicts.truth[..., HAS_WHITE],
+        _by_square(page.free),
+    )
     detail = _by_square(cv2.absdiff(planes[0], cv2.blur(planes[0], (9, 9))))
     interest = 0.15 + is_mixed + 2 * (_by_square(page.rare) > 0) + (detail / 4).clip(0, 1)
     # A thin stroke has few pixels, and losing it costs as much as losing a thick one.
     nearby = cv2.blur(page.black.astype(np.float32), (7, 7))
     weights = UNIT + 16 * (abs(page.black - nearby) - 0.45).clip(0)
+    # A line breaks only if its middle is lost, so that counts for more than its edges.
+    weights[_middles(page.black)] *= 1.7
     weights[page.rare] *= 2.2
     weights[page.free] = page.picture[page.free]
     original = (own, _coarser(verdicts, page.coarseness)) if page.coarseness > 1 else None
     interest *= 1 - 0.9 * free
-    return Example(
-        planes, page.is_whole, verdicts, page.black, weights.astype(np.uint8), interest, original
-    )
+    labels = page.black & ~page.light, page.light, weights.astype(np.uint8)
+    return Example(planes, page.is_whole, verdicts, *labels, interest, original)
+
+
+def _middles(black: Plane) -> Plane:
+    """Of strokes that are up to about three pixels wide."""
+    soft = blur(black * np.uint8(255), 1).astype(np.int16)
+    framed, found = np.pad(soft, 1, "edge"), np.zeros_like(black)
+    for a, b in ((framed[:-2, 1:-1], framed[2:, 1:-1]), (framed[1:-1, :-2], framed[1:-1, 2:])):
+        found |= (soft >= np.maximum(a, b)) & (2 * soft - a - b > 40)
+    return found & black
 
 
 def _verdicts(page: Page) -> Verdicts:
@@ -73,11 +89,13 @@ def _verdicts(page: Page) -> Verdicts:
     is_near_free = cv2.blur(free * (picture <= 0.1), (5, 5)) > 0.03
     # Writing that is taken for part of a picture is blurred by the dots.
     is_label = (picture <= 0.1) & (black > 0) & (black < 1) & (blur(picture, 3) > 0.1)
-    truth = picture > 0.1, black > 0, black < 1, is_writing, pitch
+    has_light = _by_square(page.light) > 0.05
+    truth = picture > 0.1, black > 0, black < 1, has_light, is_writing, pitch
     weights = (
         (1.5 + 5 * is_label) * is_known,
         0.7 * ((free == 0) | ((black > 0) & (picture == 0))),
         0.7 * (free < 0.5),
+        (0.7 + 1.5 * has_light) * is_known,
         0.5 * (is_writing | ((crossings < FEW_CROSSINGS) & ~is_near_free)),
         is_writing,
     )
@@ -93,8 +111,8 @@ def _coarser(verdicts: Verdicts, factor: int) -> Verdicts:
         for planes in (truth, weights)
     )
     truth /= weights + 1e-6
-    truth[..., 4] -= np.log2(factor)
-    weights[..., :3] = 0
+    truth[..., PITCH] -= np.log2(factor)
+    weights[..., :IS_WRITING] = 0
     return Verdicts(truth, weights)
 
 
@@ -134,7 +152,7 @@ def _is_legible(grey: Plane, page: Page) -> bool:
     return all(
         not where.any() or float(np.quantile(steps[where][::7], share)) > least
         for where, share, least in (
-            (page.rare & page.black, 0.5, 22),
-            (page.black & ~page.picture, 0.1, 12),
+            (page.rare & (page.black | page.light), 0.5, 22),
+            (page.black & grown(~page.black, 1) & ~page.picture, 0.1, 12),
         )
     )

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import artwork
-from ..chance import Chance, Plane
+from ..chance import Chance, Plane, blur
 from ..lettering import labels, prose
-from . import ageing, camera, maps, panels, printing, stationery
-from .sheet import Sheet, any_colour, colour, lightness
+from . import ageing, camera, covers, maps, panels, printing, stationery
+from .sheet import EVERYWHERE, SOAKED_EDGE, Sheet, any_colour, colour, is_dark_behind, lightness
 from .writing import HISTORIC, MODERN, Shape, manuscript, printed_hand, script, till_roll, written
 
 Kind = Callable[[Chance, Shape], Sheet]
@@ -22,6 +22,7 @@ class Page(NamedTuple):
     # The height of ordinary type.
     size: float
     black: Plane
+    light: Plane
     picture: Plane
     free: Plane
     rare: Plane
@@ -36,11 +37,12 @@ def any_kind(chance: Chance) -> Kind:
         _receipt: 6,
         _rendered: 12,
         _photograph: 6,
-        _blank: 5,
-        _dark: 3,
+        _blank: 8,
+        _dark: 4,
     }
-    kinds |= {_stamped: 7, _watermarked: 5, _coloured: 9, _shapes: 3, _notebook: 13, _form: 4}
-    return chance.weighted(kinds | {_answers: 4.5, _map: 4.5, _panelled: 3.5, _headed: 4})
+    kinds |= {_stamped: 7, _watermarked: 5, _coloured: 11, _shapes: 3, _notebook: 13, _form: 4}
+    kinds |= {_answers: 4.5, _map: 4.5, _panelled: 3, _headed: 4, _tidy: 9}
+    return chance.weighted(kinds | {_cover: 11, _barred: 4, _whiteboard: 5})
 
 
 def draw_page(chance: Chance) -> Page:
@@ -50,7 +52,7 @@ def draw_page(chance: Chance) -> Page:
     has_surround = kind in (_office, _historic, _receipt, _blank, _notebook) and chance.of(0.22)
     is_whole = (has_surround and camera.surround(sheet)) or kind is _shapes or chance.of(0.5)
     if not is_rendered:
-        glare = 0.5 if kind in (_panelled, _dark) else 0.06
+        glare = {_panelled: 0.4, _dark: 0.4, _cover: 0.2, _whiteboard: 0.85}.get(kind, 0.06)
         perhaps(sheet, {camera.shadow: 0.15, camera.light: 0.4, camera.glare: glare})
     sheet.coarseness = any_coarseness(chance, sheet.size)
     rgb = camera.captured(sheet, is_rendered=is_rendered)
@@ -62,11 +64,9 @@ def draw_page(chance: Chance) -> Page:
 
 def page_of(sheet: Sheet, rgb: Plane, *, is_whole: bool) -> Page:
     turns = sheet.chance.weighted({0: 88, 1: 5, 2: 2, 3: 5})
-    rgb, black, picture, free, rare = (
-        np.ascontiguousarray(np.rot90(plane, turns))
-        for plane in (rgb, sheet.black, sheet.picture, sheet.free, sheet.rare)
-    )
-    return Page(rgb, sheet.coarseness, sheet.size, black, picture, free, rare, is_whole)
+    rgb, *labels = (np.ascontiguousarray(np.rot90(plane, turns)) for plane in (rgb, *sheet.labels))
+    black, light, picture, free, rare = labels
+    return Page(rgb, sheet.coarseness, sheet.size, black, light, picture, free, rare, is_whole)
 
 
 def any_shape(chance: Chance, zoom: float = 1) -> Shape:
@@ -115,6 +115,10 @@ def _paper(chance: Chance) -> Plane:
     return colour(chance.pick([0.12, 0.6]), chance.between(0, 0.08), chance.between(0.82, 1))
 
 
+def _old_paper(chance: Chance) -> Plane:
+    return colour(chance.between(0.07, 0.17), chance.scale(0.04, 0.55), chance.between(0.55, 0.97))
+
+
 def _with_margins(sheet: Sheet, cover: Plane) -> Plane:
     if sheet.chance.of(0.5):
         return cover
@@ -129,6 +133,7 @@ def _office(chance: Chance, shape: Shape) -> Sheet:
     tilt, ink = chance.normal(chance.pick([0.01, 0.5, 3])), printing.any_ink(chance)
     cover = written(chance, chance.weighted(MODERN), size, shape, tilt)
     cover = printing.photocopied(sheet, cover) if chance.of(0.12) and size > 20 else cover
+    cover = printing.with_fine_hairlines(sheet, cover) if chance.of(0.1) and size > 20 else cover
     wear = chance.pick([0, 0.3, chance.between(0, 1)])
     palest = printing.write(sheet, _with_margins(sheet, cover), ink, wear)
     if chance.of(0.35):
@@ -136,7 +141,7 @@ def _office(chance: Chance, shape: Shape) -> Sheet:
     perhaps(sheet, {printing.stamp: 0.15, printing.annotate: 0.2})
     if sheet.faintest > 0.35:
         perhaps(sheet, {printing.highlight: 0.4, printing.soil: 0.05, ageing.grit: 0.04})
-    perhaps(sheet, {printing.masthead: 0.2})
+    perhaps(sheet, {printing.masthead: 0.2, printing.out_of_focus: 0.025})
     _with_panels(sheet, ink)
     if chance.of(0.25) and size > 14:
         sheet.tilt(chance.normal(chance.pick([3, 3, 20])))
@@ -158,6 +163,56 @@ def _close_print(chance: Chance, shape: Shape) -> Sheet:
     ink = colour(0, 0, chance.between(0.03, 0.25))
     sheet.dye(cover := written(chance, prose, size, shape, chance.normal(0.5)), ink)
     sheet.black = sheet.strokes_of(cover)
+    return sheet
+
+
+def _tidy(chance: Chance, shape: Shape) -> Sheet:
+    """Crisp print, whose true edges can be told to the pixel."""
+    size = chance.scale(20, 70)
+    sheet = Sheet(chance, shape, size, _paper(chance), chance.between(0.4, 0.9))
+    cover = written(chance, chance.weighted(MODERN | {prose: 90}), size, shape, 0)
+    if chance.of(0.6):
+        cover = sheet.strokes_of(cover).astype(np.float32)
+    elif chance.of(0.7):
+        cover = printing.with_fine_hairlines(sheet, cover)
+    printing.write(sheet, cover, colour(0, 0, chance.between(0.03, 0.5)))
+    perhaps(sheet, {ageing.stains: 0.3, printing.highlight: 0.2})
+    return sheet
+
+
+def _cover(chance: Chance, shape: Shape) -> Sheet:
+    size = chance.scale(16, 70)
+    sheet = Sheet(
+        chance, shape, size, _paper(chance), chance.pick([0, 1, 1, 1]) * _softness(chance, size)
+    )
+    covers.draw_cover(sheet)
+    if sheet.softness:
+        if chance.of(0.4):
+            sheet.tilt(chance.normal(10))
+        perhaps(sheet, {ageing.stains: 0.15, ageing.folds: 0.15, ageing.flecks: 0.1})
+    return sheet
+
+
+def _barred(chance: Chance, shape: Shape) -> Sheet:
+    covers.margin_bar(sheet := _close_print(chance, shape))
+    return sheet
+
+
+def _whiteboard(chance: Chance, shape: Shape) -> Sheet:
+    """Felt pens on a glossy board, over the ghosts of what was wiped off."""
+    size = chance.scale(24, 110)
+    board = colour(chance.between(0, 1), chance.between(0, 0.12), chance.between(0.55, 0.92))
+    sheet = Sheet(chance, shape, size, board, 0.85 * _softness(chance, size))
+    hand = chance.weighted({printed_hand: 5, manuscript: 1, artwork.diagram: 2, script: 1})
+    inks = [
+        colour(chance.pick([0, 0.38, 0.62]), chance.pick([0, 0.9, 0.7]), chance.between(0.2, 0.7))
+        for _ in range(chance.whole(1, 3))
+    ]
+    cover = written(chance, hand, size, shape, chance.normal(3))
+    printing.write_in_turns(sheet, cover, inks, chance.between(0.1, 0.8))
+    if chance.of(0.4):
+        ghost = blur(cover[::-1].copy(), size * chance.scale(0.08, 0.4), 0.08 * size)
+        sheet.dye(ghost * chance.between(0.1, 0.4) * sheet.faintest, inks[0])
     return sheet
 
 
@@ -195,7 +250,7 @@ def _notebook(chance: Chance, shape: Shape) -> Sheet:
         for _ in range(chance.pick([1, 1, 2, 3]))
     ]
     printing.write_in_turns(sheet, _with_margins(sheet, cover), inks, chance.between(0.1, 1))
-    if chance.of(0.3):
+    if chance.of(0.45):
         printing.show_through(
             sheet, cover, colour(0.62, 0.1 * sheet.faintest, 1 - sheet.faintest), 0.45
         )
@@ -248,7 +303,7 @@ def _stamped(chance: Chance, shape: Shape) -> Sheet:
 
 def _coloured(chance: Chance, shape: Shape) -> Sheet:
     size = chance.scale(22, 60)
-    paper = colour(chance.between(0, 1), chance.between(0.2, 0.9), chance.between(0.6, 0.95))
+    paper = colour(chance.between(0, 1), chance.between(0.1, 0.9), chance.between(0.6, 0.97))
     sheet = Sheet(chance, shape, size, paper, chance.pick([0, 1, 1]) * _softness(chance, size))
     cover = written(chance, chance.weighted(MODERN | {prose: 120}), size, shape, 0)
     printing.write_in_colour(sheet, _with_margins(sheet, cover))
@@ -281,11 +336,12 @@ def _rendered(chance: Chance, shape: Shape) -> Sheet:
 
 def _historic(chance: Chance, shape: Shape) -> Sheet:
     size = chance.scale(26, 90) if chance.of(0.85) else chance.scale(90, 200)
-    paper = colour(chance.between(0.07, 0.17), chance.scale(0.04, 0.55), chance.between(0.55, 0.97))
+    paper = _old_paper(chance)
     sheet, ink = (
         Sheet(chance, shape, size, paper, 0.85 * _softness(chance, size)),
         printing.old_ink(chance),
     )
+    sheet.edge = SOAKED_EDGE
     cover = written(chance, chance.weighted(HISTORIC), size, shape, chance.normal(1.5))
     front = _with_margins(sheet, cover)
     if chance.of(0.4):
@@ -307,6 +363,7 @@ def _historic(chance: Chance, shape: Shape) -> Sheet:
             ageing.flecks: 0.5,
             stationery.ruling: 0.12,
             ageing.slip: 0.15,
+            ageing.foxing: 0.12,
         },
     )
     ageing.grain(sheet, 0.2)
@@ -332,9 +389,8 @@ def _dark(chance: Chance, shape: Shape) -> Sheet:
     cover = _with_margins(sheet, written(chance, chance.weighted(MODERN), size, shape, 0))
     step = (1 - ground) * (chance.between(0.2, 1) if chance.of(0.7) else any_colour(chance, 0.9))
     step = step if lightness(step) > 0.12 else 1 - ground
-    sheet.paint(cover, ground + step)
+    sheet.letter_lightly(cover, ground + step, is_dark_behind(ground, ground + step), EVERYWHERE)
     sheet.note_contrast(step)
-    sheet.black = ~sheet.strokes_of(cover)
     perhaps(sheet, {panels.bands: 0.15, panels.picture: 0.12})
     return sheet
 
@@ -348,7 +404,8 @@ def _photograph(chance: Chance, shape: Shape) -> Sheet:
 def _blank(chance: Chance, shape: Shape) -> Sheet:
     """The back of a sheet, with little or nothing of its own."""
     size = chance.scale(18, 80)
-    sheet = Sheet(chance, shape, size, _paper(chance), 0.8 * _softness(chance, size))
+    paper = chance.pick([_paper, _old_paper])(chance)
+    sheet = Sheet(chance, shape, size, paper, 0.8 * _softness(chance, size))
     sheet.faintest = 0.16
     if chance.of(0.8):
         cover = written(chance, chance.weighted(MODERN | HISTORIC), size, shape, chance.normal(1))
@@ -358,9 +415,9 @@ def _blank(chance: Chance, shape: Shape) -> Sheet:
         own = written(chance, chance.pick([labels, prose]), size, shape, 0)
         own[int(chance.between(1, 4) * size) :] *= chance.of(0.2)
         printing.write(sheet, own, colour(0, 0, chance.between(0.05, 0.35)))
-    perhaps(sheet, {ageing.stains: 0.25, ageing.folds: 0.3, ageing.flecks: 0.3})
+    perhaps(sheet, {ageing.stains: 0.25, ageing.folds: 0.3, ageing.flecks: 0.3, ageing.foxing: 0.5})
     if chance.of(0.7):
-        ageing.grain(sheet, 0.1)
+        ageing.grain(sheet, 0.2)
     return sheet
 
 

@@ -6,11 +6,14 @@ import numpy as np
 from ..chance import Plane, blur
 from ..words import Writer
 from .photographs import continuous_tone, screened
-from .sheet import Box, Sheet, any_colour, colour, highlighter, lightness, shape_of
+from .sheet import Box, Sheet, any_colour, colour, highlighter, is_dark_behind, lightness, shape_of
 from .writing import lettered
 
 # A fill darker than this is solid black, and a chart's fill that is lighter is halftoned.
 SOLID = 0.27
+# Behind light letters a band is black if it is no paler than the first, and no taller than the
+# second times its type.
+PALEST_BAND, TALLEST_BAND = 0.72, 4.5
 
 
 def _letters_for(sheet: Sheet, ground: Plane) -> tuple[Plane, bool]:
@@ -49,8 +52,8 @@ def _texture(sheet: Sheet, box: Box) -> Plane | float:
 
 
 def bands(sheet: Sheet) -> None:
-    """Highlighted lines, shaded rows, banners and boxes. The ground is black behind light letters
-    and white behind dark ones."""
+    """Highlighted lines, shaded rows, banners and boxes. The ground is white behind dark letters.
+    Behind light ones it is black, if it is dark or narrow."""
     chance = sheet.chance
     writer = Writer(chance, min(90, sheet.size * chance.scale(0.8, 1.5)))
     tall = chance.pick([chance.between(1.1, 2.6)] * 3 + [chance.scale(3, 12)]) * writer.size
@@ -75,9 +78,13 @@ def bands(sheet: Sheet) -> None:
             tint = colour(0, 0, chance.between(0, 0.2))
         cover = lettered(chance, writer, shape_of(box), chance.pick([1, chance.between(0.15, 1)]))
         sheet.paint(_texture(sheet, box), ground, box)
-        sheet.paint(cover, tint, box)
-        sheet.black[box] = sheet.strokes_of(cover) ^ is_light
-        sheet.rare[box] = (cover > 0.4) & (abs(lightness(tint - ground)) < 0.15)
+        if is_light:
+            is_band = lightness(ground) < PALEST_BAND and tall < TALLEST_BAND * writer.size
+            sheet.letter_lightly(cover, tint, is_band or is_dark_behind(ground, tint), box)
+        else:
+            sheet.paint(cover, tint, box)
+            sheet.black[box] = sheet.strokes_of(cover)
+            sheet.rare[box] = (cover > 0.4) & (abs(lightness(tint - ground)) < 0.15)
         if rule and not is_light and lightness(ground) > 0.4:
             frame = np.pad(
                 np.zeros(np.subtract(shape_of(box), 2 * rule).clip(0)), rule, constant_values=1
@@ -99,8 +106,7 @@ def dark_panel(sheet: Sheet) -> None:
     top, left = chance.whole(0, shape[0] - height), chance.whole(0, shape[1] - width)
     cover[top : top + height, left : left + width] = lettered(chance, writer, (height, width))
     sheet.paint(_texture(sheet, box) ** 0.3, ground, box)
-    sheet.paint(cover, sheet.paper, box)
-    sheet.black[box] = ~sheet.strokes_of(cover)
+    sheet.letter_lightly(cover, sheet.paper, is_dark_behind(ground, sheet.paper), box)
 
 
 def solids(sheet: Sheet, ink: Plane) -> None:
@@ -118,6 +124,7 @@ def solids(sheet: Sheet, ink: Plane) -> None:
         sheet.paint(cover * _texture(sheet, box) ** 0.3, tint * sheet.paper, box)
         sheet.black[box] |= cover > 0.5
         sheet.picture[box] &= cover < 0.5
+        sheet.light[box] &= cover < 0.5
 
 
 def chart(sheet: Sheet) -> None:
@@ -177,6 +184,7 @@ def _caption(sheet: Sheet, writer: Writer, box: Box, ground: Plane) -> None:
     sheet.picture &= ~patch
     np.copyto(sheet.black, strokes ^ is_light, where=patch & sheet.black)
     sheet.free &= ~patch
+    sheet.light |= strokes & is_light
 
 
 def picture(sheet: Sheet, extent: float = 0) -> None:

@@ -3,11 +3,12 @@
 import cv2
 import numpy as np
 
+from ..artwork import handwriting
 from ..bilevel.dirt import draw_dirt
 from ..chance import Chance, Plane, blur
 from ..words import Writer
 from .sheet import Sheet, colour, grown, highlighter, lightness, shape_of
-from .writing import HISTORIC, NOTES, headline, lettered, written
+from .writing import HISTORIC, NOTES, headline, lettered, script, written
 
 # Added to the power of an ink, this lets more red through and less blue.
 WARMER = np.array([-1, 0, 1], np.float32).reshape(3, 1, 1)
@@ -106,6 +107,29 @@ def with_pale_hairlines(sheet: Sheet, cover: Plane) -> Plane:
     """A pen leaves less ink where its stroke is thin."""
     thickness = blur(cover, max(1.5, 0.035 * sheet.size))
     return cover * (1.3 * thickness).clip(0.2, 1) ** sheet.chance.between(0.3, 1.1)
+
+
+def with_fine_hairlines(sheet: Sheet, cover: Plane) -> Plane:
+    """Modern-face type, whose level strokes are thinner than a pixel, and so look pale."""
+    tall = np.ones((2 + int(sheet.size * sheet.chance.between(0.04, 0.09)), 1), np.uint8)
+    stems = cv2.dilate(cv2.erode(cover, tall), tall[::-1], anchor=(0, (len(tall) - 1) // 2))
+    soft = blur(cover, 0.3, 0.3 * len(tall))
+    hairlines = cover * (soft >= cv2.dilate(soft, np.ones((3, 1), np.uint8)))
+    return np.maximum(np.minimum(stems, cover), hairlines * sheet.chance.between(0.3, 0.8))
+
+
+def out_of_focus(sheet: Sheet) -> None:
+    """Dark writing that is blurred, where the print is sharp."""
+    chance = sheet.chance
+    size = max(sheet.size, 30) * chance.scale(1.2, 3)
+    cover = written(chance, chance.pick([handwriting, script]), size, sheet.shape, chance.normal(4))
+    cover[: (top := chance.whole(0, 2 * sheet.shape[0] // 3))] = 0
+    sheet.clear((slice(top, None), slice(None)))
+    soft = blur(cover, spread := chance.scale(2, 0.08 * size + 1))
+    soft = (soft * chance.between(0.8, 1.4) / max(0.1, float(soft.max()))).clip(0, 1)
+    sheet.dye(soft, colour(0.63, chance.pick([0, 0.7]), chance.between(0.1, 0.4)))
+    peak = cv2.dilate(soft, np.ones((int(3 * spread) | 1,) * 2, np.uint8))
+    sheet.black |= (soft > 0.65 * peak) & (soft > 0.2)
 
 
 def bleed(sheet: Sheet, cover: Plane, ink: Plane) -> None:

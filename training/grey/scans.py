@@ -19,7 +19,9 @@ TYPE_TO_LINE = 0.75
 
 
 def scanned_page(paths: Sequence[Path], chance: Chance) -> Page:
-    rgb, labels, line_height = read(chance.pick(paths))
+    # Each source is seen as often as any other, however few its pages.
+    source = chance.pick(sorted({path.parent for path in paths}))
+    rgb, labels, line_height = read(chance.pick([p for p in paths if p.parent == source]))
     shape, stored_size = any_shape(chance), TYPE_TO_LINE * line_height
     zoom = 1 if chance.of(0.2) else max(0.35, any_size(chance) / stored_size)
     zoom = max(zoom, *(wanted / side for wanted, side in zip(shape, labels.shape, strict=True)))
@@ -39,7 +41,7 @@ def scanned_page(paths: Sequence[Path], chance: Chance) -> Page:
     softness = chance.pick([0.25, 0.25, size * chance.between(0.01, 0.05)])
     sheet = Sheet(chance, shape, size, colour(0, 0, 0.7), softness)
     sheet.tones = np.ascontiguousarray(tones, np.float32) / np.float32(255)
-    sheet.black = seen(blur((labels[window] == INK) * np.uint8(255), 0.6)) > 112
+    sheet.black = seen(blur((labels[window] == INK) * np.uint8(255), 0.6)) > 132
     sheet.free = (seen((labels[window] == FREE) * np.uint8(255)) > 60) & ~sheet.black
     _repapered(sheet)
     perhaps(sheet, {stationery.ruling: 0.15, ageing.stains: 0.15, ageing.folds: 0.05})

@@ -11,7 +11,10 @@ from .writing import Shape
 Box = tuple[slice, slice]
 EVERYWHERE: Box = slice(None), slice(None)
 # A stroke ends at this share of its own depth, so that faint and strong ones both keep their width.
-EDGE = 0.39
+# Ink that has soaked into the paper has no sharp edge, and is followed a little further.
+EDGE, SOAKED_EDGE = 0.49, 0.43
+# The least cover that is a stroke.
+LEAST_COVER = 0.13
 
 
 def colour(hue: float, saturation: float, value: float) -> Plane:
@@ -39,6 +42,20 @@ def grown(mask: Plane, radius: float) -> Plane:
     return cv2.dilate(np.ascontiguousarray(mask).view(np.uint8), disc) > 0
 
 
+def ridges(cover: Plane) -> Plane:
+    """The middle of each thin line, however pale."""
+    framed, found = np.pad(cover, 1, "edge"), np.zeros(cover.shape, bool)
+    for a, b in ((framed[:-2, 1:-1], framed[2:, 1:-1]), (framed[1:-1, :-2], framed[1:-1, 2:])):
+        found |= (cover >= np.maximum(a, b)) & (a + b < 1.4 * cover)
+    return found & (cover > LEAST_COVER)
+
+
+def is_dark_behind(ground: Plane, letters: Plane) -> bool:
+    """Whether a wide ground behind light letters is black. Otherwise it counts as paper, and the
+    letters are black. The rule is a ratio, so that it does not depend on the light."""
+    return lightness(ground) < max(0.16, 0.38 * lightness(letters))
+
+
 class Sheet:
     def __init__(
         self, chance: Chance, shape: Shape, size: float, paper: Plane, softness: float
@@ -48,6 +65,8 @@ class Sheet:
         self.paper, self.softness = paper, softness
         self.tones: Plane = np.tile(paper, (1, *shape))
         self.black, self.picture = np.zeros(shape, bool), np.zeros(shape, bool)
+        # Strokes that are lighter than their ground, whichever colour they are given.
+        self.light = np.zeros(shape, bool)
         # Where either colour will do.
         self.free = np.zeros(shape, bool)
         # Content that is seldom drawn and easily taken for paper, and so counts for more.
@@ -56,16 +75,26 @@ class Sheet:
         self.faintest = 0.6
         # The file will have this many times fewer pixels each way, and be enlarged again.
         self.coarseness = 1
+        self.edge = EDGE
+
+    @property
+    def labels(self) -> tuple[Plane, Plane, Plane, Plane, Plane]:
+        return self.black, self.light, self.picture, self.free, self.rare
 
     def strokes_of(self, cover: Plane) -> Plane:
-        # Small type is kept open, and the hairlines of large writing are made wide enough to see.
-        spread = self.softness * float(np.interp(self.size, (14, 32), (0.5, 0.9)))
-        spread = min(spread, 0.3 + 0.02 * self.size)
-        spread = max(spread, 0.85) if self.softness and self.size > 36 else spread
+        # A line that is thinner than the lens can show is made wide enough to see.
+        spread = min(0.5 * self.softness, 0.2 + 0.015 * self.size)
+        spread = max(spread, 0.7) if self.edge == SOAKED_EDGE and self.size > 36 else spread
         soft = blur(cover, spread) if spread > 0.4 else cover
         reach = 2 * round(1.5 * spread) + 3
         peak = cv2.dilate(soft, np.ones((reach, reach), np.uint8))
-        return (soft > EDGE * peak) & (soft > 0.13)
+        return ((soft > self.edge * peak) & (soft > LEAST_COVER)) | ridges(cover)
+
+    def letter_lightly(self, cover: Plane, tint: Plane, on_black: bool, box: Box) -> None:
+        """Paints light lettering, and labels it and its ground."""
+        self.paint(cover, tint, box)
+        self.light[box] = self.rare[box] = strokes = self.strokes_of(cover)
+        self.black[box] = strokes ^ on_black
 
     def dye(self, amount: Plane | float, tint: Plane, box: Box = EVERYWHERE) -> None:
         for plane, taken in zip(self.tones[:, box[0], box[1]], 1 - tint, strict=True):
@@ -77,7 +106,8 @@ class Sheet:
 
     def clear(self, box: Box) -> None:
         self.tones[:, box[0], box[1]] = self.paper
-        self.black[box] = self.picture[box] = self.free[box] = self.rare[box] = False
+        for plane in self.labels:
+            plane[box] = False
 
     def tilt(self, degrees: float) -> None:
         turn = cv2.getRotationMatrix2D((self.shape[1] / 2, self.shape[0] / 2), degrees, 1)
@@ -88,10 +118,9 @@ class Sheet:
             )
 
         self.tones = np.stack([turned(plane) for plane in self.tones])
-        self.black, self.picture, self.free, self.rare = (
-            turned(plane * np.uint8(255)) > 120
-            for plane in (self.black, self.picture, self.free, self.rare)
-        )
+        for plane in self.labels:
+            if plane.any():
+                plane[:] = turned(plane * np.uint8(255)) > 124
 
     def note_contrast(self, difference: Plane) -> None:
         seen = max(abs(lightness(difference)), 0.25 * float(np.ptp(difference)))

@@ -14,6 +14,7 @@ from perfect_denoise.core.control import chosen_kernel
 from perfect_denoise.networks.grey_features import EDGE, Features, features_of, squares_in
 from perfect_denoise.networks.grey_unet import (
     HAS_BLACK,
+    HAS_LIGHT,
     HAS_WHITE,
     LAYOUT_WIDTHS,
     PITCH,
@@ -33,7 +34,7 @@ from .scans import scanned_page
 
 # The layout is learned from the whole page, and the strokes from a few windows on it.
 WINDOWS, WINDOW = 8, 12
-REAL_SHARE = 0.3
+REAL_SHARE = 0.22
 # How often an enlarged page is also shown as it was.
 ORIGINAL_SHARE = 0.4
 surprise = functional.binary_cross_entropy_with_logits
@@ -59,7 +60,7 @@ def layout_of(
 
 
 def _retoned(planes: Plane, chance: Chance) -> Plane:
-    """A example is used several times, each with another curve of tones."""
+    """An example is used several times, each with another curve of tones."""
     curve = (
         255
         * chance.between(0.8, 1.0) ** chance.of(0.4)
@@ -87,7 +88,7 @@ def loss_of(parameters: Parameters, chance: Chance, examples: Sequence[Example])
     layout, outputs = layout_of(parameters, features, LAYOUT_WIDTHS)
     errors = _errors(outputs, example.verdicts)
     # Most windows would teach nothing new, so more go where the layout is wrong.
-    wrongness = errors.detach().numpy()[..., [HAS_BLACK, HAS_WHITE]].sum(2).clip(0, 1)
+    wrongness = errors.detach().numpy()[..., [HAS_BLACK, HAS_WHITE, HAS_LIGHT]].sum(2).clip(0, 1)
     interest = (example.interest * (1 + 8 * wrongness)).cumsum()
     centres = interest.searchsorted(chance.rng.random(WINDOWS) * interest[-1])
     corners = np.stack(np.divmod(centres, wrongness.shape[1]), 1) - WINDOW // 2
@@ -105,12 +106,13 @@ def loss_of(parameters: Parameters, chance: Chance, examples: Sequence[Example])
         told.view(*places.shape, -1),
         FloatGrids(parameters, is_tile=True),
     )
-    odds = ODDS * functional.pixel_shuffle(output[..., :4].float().permute(0, 3, 1, 2), 2)[:, 0]
-    black, weights = (
+    odds = ODDS * functional.pixel_shuffle(output[..., :8].float().permute(0, 3, 1, 2), 2)
+    black, light, weights = (
         torch.from_numpy(np.stack(windows(plane), dtype=np.float32))
-        for plane in (example.black, example.weights)
+        for plane in (example.black, example.light, example.weights)
     )
-    loss = surprise(odds, black, weights / UNIT) + errors.mean((0, 1)).sum() / 2
+    loss = surprise(odds[:, 0], black, weights / UNIT) + surprise(odds[:, 1], light, weights / UNIT)
+    loss = loss + errors.mean((0, 1)).sum() / 2
     if example.original and chance.of(ORIGINAL_SHARE):
         planes, verdicts = example.original
         outputs = layout_of(parameters, whole_features(planes), LAYOUT_WIDTHS)[1]

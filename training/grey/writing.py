@@ -119,6 +119,16 @@ def headline(canvas: Canvas) -> None:
         canvas.text(0, y, body.line(SIDE), body.font)
 
 
+def brush(canvas: Canvas) -> None:
+    """A few broad curves and rings, as from a marker."""
+    chance, width = canvas.chance, canvas.chance.scale(6, 50)
+    for _ in range(chance.whole(1, 4)):
+        radius, start = chance.scale(width, 260), chance.between(0, 7)
+        turn = np.linspace(start, start + chance.between(1, 9), 80)
+        points = np.stack([np.cos(turn), chance.scale(0.4, 1.5) * np.sin(turn)], 1) * radius
+        canvas.stroke(points + canvas.somewhere(), width)
+
+
 def rules(canvas: Canvas) -> None:
     """A table whose grid is of hairlines."""
     lettering.labels(canvas)
@@ -143,6 +153,7 @@ MODERN: dict[Drawing, float] = {
     artwork.codes: 2.5,
     headline: 6,
     rules: 4,
+    brush: 2,
     script: 3,
     manuscript: 4,
 }
@@ -169,16 +180,19 @@ def written(chance: Chance, drawing: Drawing, size: float, shape: Shape, tilt: f
     return cover
 
 
-def lettered(chance: Chance, writer: Writer, shape: Shape, fill: float = 1) -> Plane:
-    """As many lines as fit in a box, each across this share of it at most."""
+def lettered(
+    chance: Chance, writer: Writer, shape: Shape, fill: float = 1, text: str = ""
+) -> Plane:
+    """As many lines as fit in a box, each across this share of it at most. They are made up,
+    unless a `text` is given."""
     canvas, size = Canvas(chance, writer.size), writer.size
     canvas.cover = np.zeros(shape, np.uint8)
-    pitch, left = size * chance.between(1.15, 1.8), size * chance.between(0, 1.2)
+    pitch, left = size * chance.between(1.15, 1.8), min(size, shape[1] / 4) * chance.between(0, 1.2)
     count = max(1, int(shape[0] / pitch * chance.pick([1, 1, chance.between(0.2, 1)])))
     top = (shape[0] - (count - 1) * pitch) / 2 + 0.3 * size
-    for line in range(count):
-        text = writer.line(0.7 * fill * shape[1] * chance.between(0.6, 1))
-        while len(text) > 1 and left + writer.font.getlength(text) > shape[1] - 2:
-            text = text[: len(text) * 7 // 8]
-        canvas.text(left, top + line * pitch, text, writer.font)
+    for number in range(count):
+        line = text or writer.line(0.7 * fill * shape[1] * chance.between(0.6, 1))
+        while len(line) > 1 and left + writer.font.getlength(line) > shape[1] - 2:
+            line = line[: len(line) * 7 // 8]
+        canvas.text(left, top + number * pitch, line, writer.font)
     return canvas.cover / np.float32(255)

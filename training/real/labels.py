@@ -33,7 +33,7 @@ class Labelled(NamedTuple):
 
 def labelled(scan: Scan) -> Labelled | None:
     """None if the outlines do not fit the image, or the threshold cannot be trusted."""
-    rgb = cv2.imdecode(np.fromfile(scan.image, np.uint8), cv2.IMREAD_COLOR_RGB)
+    rgb = cv2.imdecode(np.frombuffer(scan.read(), np.uint8), cv2.IMREAD_COLOR_RGB)
     if rgb is None or abs(rgb.shape[1] - scan.width) > 2 or scan.line_height < LEAST_HEIGHT:
         return None
     height = min(LINE_HEIGHT, scan.line_height)

@@ -11,7 +11,7 @@ from .labels import Labelled, labelled
 from .sources import Scan, sources
 
 # A long source's pages are much alike.
-MOST_PAGES, MOST_HELD_OUT = 110, 25
+MOST_PAGES, MOST_HELD_OUT = 50, 25
 JPEG = (
     *(cv2.IMWRITE_JPEG_QUALITY, 97),
     *(cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444),

@@ -1,6 +1,6 @@
 """Thumbnails of sheets on desks and in scanners, and of pages that fill their image."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +18,8 @@ from ..grey.sheet import Sheet, any_colour, colour, shape_of
 from ..grey.writing import Shape
 from ..real.labels import INK
 from ..real.store import read
+from .books import hold, lay_book
+from .typesetting import typeset
 
 
 class Print(NamedTuple):
@@ -29,10 +31,16 @@ class Print(NamedTuple):
     known: Plane | None = None
 
 
+# Gives one at random.
+Prints = Callable[[], Print]
+
+
 class Scene(NamedTuple):
     rgb: Plane
     on_sheet: Plane
     weights: Plane
+    # By pixel, the distance from a gutter. None if it is not known whether there is one.
+    from_gutter: Plane | None
 
 
 def draw_print(scans: Sequence[Path], chance: Chance) -> Print:
@@ -59,17 +67,45 @@ def draw_print(scans: Sequence[Path], chance: Chance) -> Print:
     return Print(tones[:, top : top + height, left : left + width], tones, known)
 
 
-def draw_scene(chance: Chance, prints: Sequence[Print]) -> Scene:
+def draw_scene(chance: Chance, prints: Prints) -> Scene:
+    return _book_scene(chance) if chance.of(0.5) else _sheet_scene(chance, prints)
+
+
+def _book_scene(chance: Chance) -> Scene:
+    is_open, is_copy = chance.of(0.55), chance.of(0.3)
+    wide, tall = [(288, 384), (256, 384), (256, 320)], [(384, 288), (384, 288), (320, 256)]
+    shape = chance.pick(wide if chance.of(0.75 if is_open else 0.4) else tall)
+    sheet = Sheet(chance, shape, 30, colour(0, 0, 0.7), chance.scale(0.25, 0.6))
+    on_sheet, from_gutter = lay_book(sheet, is_open=is_open, is_copy=is_copy)
+    weights = np.ones(shape, np.float32)
+    if is_copy:
+        rgb = cv2.convertScaleAbs(cv2.merge(list(sheet.tones)), alpha=255)
+    else:
+        if chance.of(0.15):
+            weights -= hold(sheet, on_sheet)
+        perhaps(sheet, {camera.shadow: 0.12, camera.light: 0.5, ageing.stains: 0.15})
+        perhaps(sheet, {} if is_open else {ageing.folds: 0.2})
+        sheet.faintest = 0.1
+        rgb = camera.captured(sheet, is_rendered=False)
+    return Scene(rgb, on_sheet, weights, _nowhere(shape) if from_gutter is None else from_gutter)
+
+
+def _nowhere(shape: Shape) -> Plane:
+    return np.full(shape, np.inf, np.float32)
+
+
+def _sheet_scene(chance: Chance, prints: Prints) -> Scene:
     shape = chance.pick(
         [(384, 288), (384, 288), (288, 384), (384, 224), (320, 256), (256, 192), (224, 384)]
     )
     sheet = Sheet(chance, shape, 30, colour(0, 0, 0.7), chance.scale(0.25, 0.7))
     on_sheet: Plane = np.ones(shape, np.float32)
-    weights = on_sheet
-    chosen, kind = chance.pick(prints), chance.weighted({"desk": 6, "scanner": 1.7, "full": 4})
+    weights, is_real = on_sheet, False
+    chosen, kind = prints(), chance.weighted({"desk": 6, "scanner": 1.7, "full": 4})
     if chosen.whole is not None and chosen.known is not None and chance.of(0.25):
         known = cv2.resize(chosen.known, shape[::-1], interpolation=cv2.INTER_NEAREST)
         sheet.tones, on_sheet, weights = _fitted(chosen.whole, shape), known > 0, known != 0
+        is_real = True
     elif kind == "full":
         sheet.tones = (
             _fitted(chosen.tones, shape) if chance.of(0.4) else _page(chance, shape, prints)
@@ -78,6 +114,12 @@ def draw_scene(chance: Chance, prints: Sequence[Print]) -> Scene:
             sheet.tones = _page(chance, shape, prints, is_framed=True)
         if chance.of(0.3):
             sheet.tones = _slanted(chance, _page(chance, shape, prints))
+        if chance.of(0.2):
+            # A slide, a cover or a blueprint.
+            margins = np.array([chance.scale(0.03, 0.3) for _ in range(4)])
+            sheet.paint(1, any_colour(chance) * chance.scale(0.05, 0.7))
+            words = 1.3 * typeset(chance, shape, chance.scale(5, 25), margins)
+            sheet.paint(words.clip(0, 1), colour(0, 0, chance.between(0.7, 1)))
         if chance.of(0.12):
             sheet.tones = continuous_tone(chance, shape)[0].astype(np.float32)
     else:
@@ -90,7 +132,8 @@ def draw_scene(chance: Chance, prints: Sequence[Print]) -> Scene:
         for share in (mix, 1 - mix):
             sheet.dye(share, colour(chance.between(0, 1), chance.between(0, 0.5), 0.95))
     sheet.faintest = 0.1
-    return Scene(camera.captured(sheet, is_rendered=False), on_sheet, weights)
+    rgb = camera.captured(sheet, is_rendered=False)
+    return Scene(rgb, on_sheet, weights, None if is_real else _nowhere(shape))
 
 
 def _fitted(tones: Plane, shape: Shape) -> Plane:
@@ -107,9 +150,7 @@ def _slanted(chance: Chance, tones: Plane) -> Plane:
     return np.stack([cv2.warpAffine(p, turn, size, borderMode=cv2.BORDER_REPLICATE) for p in tones])
 
 
-def _page(
-    chance: Chance, shape: Shape, prints: Sequence[Print], *, is_framed: bool = False
-) -> Plane:
+def _page(chance: Chance, shape: Shape, prints: Prints, *, is_framed: bool = False) -> Plane:
     """Blocks of print within margins, and perhaps a banner or a picture that runs to the edge."""
     paper = colour(chance.between(0, 1), chance.between(0, 0.06), chance.between(0.85, 1))
     if chance.of(0.3):
@@ -130,7 +171,7 @@ def _page(
     )
     for row, column in np.ndindex(rows, columns):
         if chance.of(share):
-            block = _fitted(chance.pick(prints).tones, (height, width))
+            block = _fitted(prints().tones, (height, width))
             ground = np.quantile(block[:, ::4, ::4], 0.75, (1, 2), keepdims=True).astype(np.float32)
             block = (block / (ground + 0.01)).clip(0, 1) if chance.of(0.85) else block
             y, x = top + row * height, left + column * width
@@ -152,7 +193,7 @@ def _page(
         if chance.of(0.5):
             page.paint(1, continuous_tone(chance, shape_of(box))[0].astype(np.float32), box)
         else:
-            words = _fitted(chance.pick(prints).tones, shape_of(box))[1]
+            words = _fitted(prints().tones, shape_of(box))[1]
             words = (3 * (1 - words / (np.median(words) + 0.01))).clip(0, 1)
             page.paint(1, any_colour(chance, 0.05), box)
             page.paint(words, colour(0, 0, 1), box)
@@ -162,7 +203,7 @@ def _page(
     return page.tones
 
 
-def _frame(page: Sheet, top: int, left: int, prints: Sequence[Print]) -> None:
+def _frame(page: Sheet, top: int, left: int, prints: Prints) -> None:
     """A printed outline, which is no sheet's edge, and perhaps a caption beyond it."""
     chance, (height, width) = page.chance, page.shape
     y, x = (
@@ -181,25 +222,20 @@ def _frame(page: Sheet, top: int, left: int, prints: Sequence[Print]) -> None:
         page.dye(cover.astype(np.float32), ink)
     for _ in range(chance.pick([0, 0, 1, 2, 3])):
         tall, wide = chance.whole(3, max(4, top // 2)), int(chance.scale(4, 0.6 * width))
-        block = _fitted(chance.pick(prints).tones, (4 * tall + 40, 2 * wide))[:, -tall:, :wide]
+        block = _fitted(prints().tones, (4 * tall + 40, 2 * wide))[:, -tall:, :wide]
         row = chance.pick([top // 5, height - top // 5 - tall])
         column = chance.whole(0, width - wide - 1)
         block = (block / (block.max((1, 2), keepdims=True) + 0.01)) ** 2
         page.tones[:, row : row + tall, column : column + wide] *= block
 
 
-def _laid(sheet: Sheet, prints: Sequence[Print], *, is_scanned: bool) -> Plane:
-    """Lays one page on a desk, or two side by side. Gives how much of each pixel they cover."""
+def _laid(sheet: Sheet, prints: Prints, *, is_scanned: bool) -> Plane:
+    """Lays one page on a desk. Gives how much of each pixel it covers."""
     chance, shape = sheet.chance, sheet.shape
     corners = _corners(chance, shape, is_scanned=is_scanned)
     own = int(np.hypot(*(corners[3] - corners[0]))), int(np.hypot(*(corners[1] - corners[0])))
     own = max(own[0], 64), max(own[1], 64)
-    page = _page(chance, own, prints) if chance.of(0.8) else _fitted(chance.pick(prints).tones, own)
-    if chance.of(0.15):
-        gutter = abs(
-            np.arange(own[1], dtype=np.float32) - own[1] * chance.pick([0.5, 0.5, 0.05, 0.95])
-        )
-        page *= 1 - chance.between(0.2, 0.8) / (1 + gutter / chance.scale(1, 12))
+    page = _page(chance, own, prints) if chance.of(0.8) else _fitted(prints().tones, own)
     is_alike = chance.of(0.1 if is_scanned else 0.5)
     paper = np.quantile(page[:, ::6, ::6], 0.8, (1, 2), keepdims=True).astype(np.float32)
     sheet.tones = desk(chance, shape, paper=paper if is_alike else None)

@@ -21,6 +21,7 @@ from ...networks.weights import CENTRE, STEP
 from ..levels import BEYOND_DOUBT, EVEN, TOP_LEVEL, levels_for
 from .doubts import Doubt, unsure_letters
 from .guard import guard
+from .lettering import with_light_lettering
 from .pictures import PictureMap
 
 # The network has already seen each pixel's neighbours, so the coupling can only do harm. It is
@@ -63,11 +64,13 @@ def read_grey(
     """`grey` is the page's lightness at its own size. Pictures are left white."""
     pictures, is_surround = PictureMap(survey.layout, survey.is_surround), survey.is_surround
     skipped = pictures.squares | is_surround
-    odds = read_strokes(survey.planes, survey.layout, skipped, control)
+    strokes = read_strokes(survey.planes, survey.layout, skipped, control)
+    odds, is_lettered = with_light_lettering(strokes), strokes.has_light
+    del strokes
     odds = mapped(odds, _shifted(INK_BIAS - math.log(strength)))
     fill_blocks(odds, skipped, SQUARE, 0)
     doubts = unsure_letters(odds, survey.layout)
-    doubts += guard(survey.planes[0], odds, ~skipped & survey.is_on_sheet, control)
+    doubts += guard(survey.planes[0], odds, ~skipped & survey.is_on_sheet, is_lettered, control)
 
     factor, frame, shape = survey.scale / survey.zoom, survey.framing.frame, grey.shape
     grey = survey.at_scale(grey[None], control)[0]

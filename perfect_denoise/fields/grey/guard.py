@@ -1,5 +1,5 @@
 """A last check that owes nothing to the network: does the result account for the page's strongest
-strokes? Where it does not, they are put back as a local threshold finds them.
+strokes, dark and light? Where it does not, they are put back as a local threshold finds them.
 
 It works on blocks of 2x2 pixels of a page whose writing has been brought to one size.
 """
@@ -13,6 +13,7 @@ from ...imageops.windows import (
     Tile,
     box_max,
     box_min,
+    box_sum,
     line_sum,
     scaled,
     tiles,
@@ -31,8 +32,12 @@ WIDEST, LONGEST, MARGIN = 9, 21, 32
 # strongest squares: this quantile of them, or half of the second on a page with little on it.
 FULL_PAGE, SPARSE_PAGE = 0.9, 0.995
 # A stroke is strong at the first share of the page's depth, and worth a doubt at the second. Either
-# must be at least so deep, and so many times as deep as the paper's grain.
-STRONG, FAINT, LEAST_DEPTH, LEAST_TO_GRAIN = 0.7, 0.45, 24, 2
+# must be at least so deep, and so many times as deep as the paper's grain. Foxing and the
+# grain of old paper stay under that floor.
+STRONG, FAINT, LEAST_DEPTH, LEAST_TO_GRAIN = 0.7, 0.45, 42, 2
+# A light stroke adds at least this much to its ground, in the same units. It is this many times
+# further above the mean tone than its ground is below, which paper between pale marks is not.
+LEAST_HEIGHT, LEAST_SKEW = 64, 1.5
 # A window of this many squares fails if it misses half its strokes, and at least this many blocks.
 WINDOW, LEAST_MISSED = 5, 24
 # What mended ink is given: log-odds of 1, so that its doubt shows.
@@ -41,13 +46,28 @@ MENDED = CENTRE + 8
 CHANCE_STRONG, CHANCE_FAINT = 0.5, 0.1
 
 
-def guard(grey: Bytes, odds: Bytes, checked: Bits, control: Control) -> list[Doubt]:
-    """Mend `odds` within the `checked` squares. Returns the places that stay in doubt."""
+def guard(
+    grey: Bytes, odds: Bytes, checked: Bits, is_lettered: Bits, control: Control
+) -> list[Doubt]:
+    """Mend `odds` within the `checked` squares. `is_lettered` marks those whose light lettering has
+    been found. Returns the places that stay in doubt."""
     depth = np.empty(np.multiply(checked.shape, BLOCKS), np.uint8)
     pieces = list(tiles(checked.shape, 1 << 14))
-    control.map(lambda tile: depth.__setitem__(scaled(tile, BLOCKS), _depth(grey, tile)), pieces)
+    ranges = np.empty(checked.shape, np.uint8)
+
+    def measure(tile: Tile) -> None:
+        paper, tone = (
+            without_margin(p, WIDEST) for p in _paper_and_tone(_blocks(grey, tile, WIDEST))
+        )
+        depth[scaled(tile, BLOCKS)] = _depth_of(paper, tone)
+        ranges[tile] = by_cell(tone, BLOCKS, np.maximum) - by_cell(tone, BLOCKS, np.minimum)
+
+    control.map(measure, pieces)
+    is_relit = _mend_light_strokes(grey, odds, checked & (ranges > LEAST_HEIGHT // 2), checked)
+    # The gaps between light letters would pass for dark strokes.
+    checked = checked & ~grown(is_lettered | is_relit, WINDOW // 2)
     if not (peaks := by_cell(depth, BLOCKS, np.maximum)[checked]).size:
-        return []
+        return doubts_at(is_relit, CHANCE_STRONG)
     grain, full, sparse = np.quantile(peaks, [0.2, FULL_PAGE, SPARSE_PAGE], method="lower").tolist()
     strong, faint = (
         int(
@@ -71,7 +91,7 @@ def guard(grey: Bytes, odds: Bytes, checked: Bits, control: Control) -> list[Dou
     control.map(lambda tile: _mend(grey, odds, tile, mended[tile], faint), pieces)
     is_left = (lost_faint >= LEAST_MISSED) & (2 * lost_faint > of_faint)
     is_blotted = (blotted >= 2 * LEAST_MISSED) & (2 * blotted > of_strong) & checked
-    doubts = doubts_at(is_erased | is_blotted, CHANCE_STRONG)
+    doubts = doubts_at(is_erased | is_blotted | is_relit, CHANCE_STRONG)
     return doubts + doubts_at(is_left & checked & ~mended, CHANCE_FAINT)
 
 
@@ -90,8 +110,12 @@ def _depth_of(paper: Bytes, tone: Bytes) -> Bytes:
     return ((paper - tone) * (np.float32(255) / (paper + np.float32(24)))).astype(np.uint8)
 
 
-def _depth(grey: Bytes, squares: Tile) -> Bytes:
-    return without_margin(_depth_of(*_paper_and_tone(_blocks(grey, squares, WIDEST))), WIDEST)
+def _rules(marked: Bits) -> Bits:
+    found = np.zeros_like(marked)
+    for stride in (1, marked.shape[1]):
+        runs = line_sum(marked.view(np.uint8), LONGEST, stride) == LONGEST
+        found |= line_sum(runs.view(np.uint8), LONGEST, stride) > 0
+    return found
 
 
 def _counts(depth: Bytes, odds: Bytes, squares: Tile, strong: int, faint: int) -> list[Counts]:
@@ -99,10 +123,7 @@ def _counts(depth: Bytes, odds: Bytes, squares: Tile, strong: int, faint: int) -
     strong ones that are buried in black."""
     depth = with_margin(depth, scaled(squares, BLOCKS), MARGIN)
     black = by_cell(_blocks(odds, squares, MARGIN) > CENTRE, 2, np.bitwise_or)
-    is_rule = np.zeros_like(black)
-    for stride in (1, depth.shape[1]):
-        runs = line_sum((depth > faint // 2).view(np.uint8), LONGEST, stride) == LONGEST
-        is_rule |= line_sum(runs.view(np.uint8), LONGEST, stride) > 0
+    is_rule = _rules(depth > faint // 2)
     is_strong, is_faint = ((depth > least) & ~is_rule for least in (strong, faint))
     is_bare, is_buried = ~box_max(black, 3), box_min(black, 2 * WIDEST + 1)
     found = is_strong, is_strong & is_bare, is_faint, is_faint & is_bare, is_strong & is_buried
@@ -120,3 +141,40 @@ def _mend(grey: Bytes, odds: Bytes, squares: Tile, wanted: Bits, faint: int) -> 
     ink = without_margin(pixels < enlarged(level, 2), 2 * MARGIN) & enlarged(wanted, SQUARE)
     part = odds[scaled(squares, SQUARE)]
     np.maximum(part, MENDED, out=part, where=ink[: part.shape[0], : part.shape[1]])
+
+
+def _mend_light_strokes(grey: Bytes, odds: Bytes, is_varied: Bits, checked: Bits) -> Bits:
+    """Gives the squares in which it has put any back. Only those that are varied on the page, and
+    of one colour in the result, can have lost one."""
+    erased, everything = (
+        np.zeros_like(checked),
+        (slice(0, len(checked)), slice(0, checked.shape[1])),
+    )
+    black = with_margin(odds[::2, ::2], scaled(everything, BLOCKS), 0) > CENTRE
+    is_flat = by_cell(black, BLOCKS, np.bitwise_or) == by_cell(black, BLOCKS, np.bitwise_and)
+    is_suspect = sum_nearby((is_varied & is_flat).astype(np.int32), WINDOW) >= 2 * WINDOW
+    for tile in (tile for tile in tiles(checked.shape, 1 << 10) if is_suspect[tile].any()):
+        pixels, seen = _blocks(grey, tile, MARGIN), _blocks(odds, tile, MARGIN) > CENTRE
+        ground, tone = (255 - plane for plane in _paper_and_tone(255 - pixels))
+        mean = box_sum(tone.astype(np.uint16), WIDEST) / np.float32(WIDEST**2)
+        is_light = (_depth_of(tone, ground) > LEAST_HEIGHT) & (
+            tone - mean > LEAST_SKEW * (mean - ground)
+        )
+        is_light &= ~_rules(is_light)
+        on_black = box_min(by_cell(seen, 2, np.bitwise_and), 5)
+        is_lost = is_light & (on_black | ~box_max(by_cell(seen, 2, np.bitwise_or), 5))
+        light, lost = (
+            sum_nearby(by_cell(found.view(np.uint8), BLOCKS, np.add).astype(np.int32), WINDOW)
+            for found in (is_light, is_lost)
+        )
+        fails = (lost >= LEAST_MISSED) & (2 * lost > light)
+        erased[tile] = without_margin(fails, MARGIN // BLOCKS) & checked[tile]
+        # A stroke ends half way to the lightest tone beside it.
+        level = ground + (box_max(tone, 5) - ground) // 2
+        near = box_max(is_lost, 5) & enlarged(grown(fails, WINDOW // 2), BLOCKS)
+        strokes = without_margin((pixels > enlarged(level, 2)) & enlarged(near, 2), 2 * MARGIN)
+        strokes &= enlarged(checked[tile], SQUARE)
+        part = odds[scaled(tile, SQUARE)]
+        opposite = np.where(part > CENTRE, 2 * CENTRE - MENDED, MENDED).astype(np.uint8)
+        np.copyto(part, opposite, where=strokes[: part.shape[0], : part.shape[1]])
+    return erased

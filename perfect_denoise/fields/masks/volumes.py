@@ -6,14 +6,14 @@ import numpy as np
 
 from ...core.control import Control
 from ...core.errors import Argument, UsageError
-from ...core.options import Options
+from ...core.options import MOVING_OPTIONS, Options
 from ...core.page import Page
 from ...core.stack import volumes
 from .labels import LabelFit, fit_labels
 from .maps import fit_volume_map
 
 # What a label image or a volume has no use for.
-UNUSED_OPTIONS = "beta", "phi", "flip_rate", "boundary", "crop", "deskew", "burn_in", "sweeps"
+UNUSED_OPTIONS = "beta", "phi", "flip_rate", "boundary", "burn_in", "sweeps", *MOVING_OPTIONS
 
 
 def check_options(page: Page, options: Options) -> None:

@@ -20,10 +20,12 @@ from .export import View, view_of
 from .images import decode, has_mask, is_bilevel, profile_of
 from .objects import is_stream
 from .opening import is_signed, opened
-from .placing import freedom_of
+from .placing import freedom_of, slant_of
 
 # Smaller images are icons, glyphs and bar codes, in which each pixel is meant.
 LEAST_LONG_SIDE, LEAST_SHORT_SIDE = 200, 16
+# In degrees.
+LEAST_SLANT = 0.02
 
 
 class Scan(NamedTuple):
@@ -34,6 +36,7 @@ class Scan(NamedTuple):
     # Unless it is cleaned in place.
     view: View | None = None
     freedom: Freedom = "free"
+    orientation: int = 1
 
     @property
     def size(self) -> tuple[int, int]:
@@ -98,7 +101,9 @@ class PdfDocument(Document):
             if reason := self._reason_to_leave(scan, is_layered):
                 self.left.append(Entry(number, reason=reason))
             else:
-                self.scans.append(scan._replace(freedom=freedom_of(page, drawing, scan.strips)))
+                shown = scan.strips[0].orientation(page.rotation) if self.selection.as_shown else 1
+                freedom = freedom_of(page, drawing, scan.strips)
+                self.scans.append(scan._replace(freedom=freedom, orientation=shown))
         if drawing.inline_images:
             inline = f"{drawing.inline_images} inline images are part of the page's own text"
             self.left.append(Entry(number, reason=(inline,)))
@@ -149,8 +154,9 @@ def _cut(scan: Scan) -> StoredPage:
             page = page_of(scan.view.of(scan.decode()), scan.strips[0].dpi, scan.view.orientation)
             page.metadata = Metadata(profile=profile_of(scan.strips[0].image))
             return page
-        page = page_of(scan.decode(), scan.strips[0].dpi)
+        page = page_of(scan.decode(), scan.strips[0].dpi, scan.orientation)
         page.strips, page.freedom = [strip.size[1] for strip in scan.strips], scan.freedom
+        page.is_slanted = abs(slant_of(scan.strips[0])) > LEAST_SLANT
         return page
 
 

@@ -10,8 +10,7 @@ import numpy as np
 from ...core.arrays import Bits, Bytes
 from ...core.frame import Frame
 from ...core.page import Dpi
-from ..resolution import dpi_to_fit_paper
-from ..result import Raster
+from ..result import Finishing, Raster
 
 LAYER_QUALITY = 60
 
@@ -44,12 +43,15 @@ class Embedded(NamedTuple):
     # None for a strip that has not changed.
     strips: list[Strip | None]
     is_bilevel: bool
-    dpi: Dpi | None
+    dpi: Dpi
     palette: bytes
     ink: Jpeg | None = None
     ground: Jpeg | None = None
     # Where it lies in the scan that it replaces, if it was cropped or turned.
     frame: Frame | None = None
+    finishing: Finishing = Finishing()
+    # Whether its resolution was stated, and is not only a guess.
+    is_true_size: bool = True
 
     @property
     def is_layered(self) -> bool:
@@ -76,10 +78,8 @@ def embed(raster: Raster) -> Embedded:
         else:
             parts.append(Strip(len(part), zlib.compress(part.tobytes())))
     colours = b"" if raster.palette is None else raster.palette.tobytes()
-    dpi = dpi_to_fit_paper(values.shape[:2]) if raster.fits_paper else raster.dpi
-    return Embedded(
-        values.shape[1], len(values), parts, is_ink, dpi, colours, ink, ground, raster.frame
-    )
+    image = values.shape[1], len(values), parts, is_ink, raster.nominal_dpi, colours, ink, ground
+    return Embedded(*image, raster.frame, raster.finishing, raster.dpi is not None)
 
 
 def _jpeg(layer: Bytes | None) -> Jpeg | None:

@@ -11,14 +11,18 @@ from typing import Any
 import pikepdf
 from pikepdf import Dictionary, Matrix, Name, Rectangle
 
+from ...core.errors import FileError
 from ...core.frame import Frame
 from ...core.page import Freedom
+from ...core.paper import Size, zoom_onto
 from .drawing import Drawing, Placed
 from .export import SLACK
 from .graphics import corners_of_box, overlap, upright_box
 from .objects import as_list, is_stream
 
-UNIT_SQUARE = Rectangle(0, 0, 1, 1)
+UNIT_SQUARE, POINTS_AN_INCH = Rectangle(0, 0, 1, 1), 72
+# The entries of an image that say what its samples mean.
+COLOURS = {"/ColorSpace", "/BitsPerComponent", "/ImageMask", "/Decode"}
 # The entries of an annotation that list points, and those of an image that a form can have too.
 POINTS, KEPT = ("/QuadPoints", "/Vertices", "/L", "/CL"), {"/OC", "/StructParent", "/Length"}
 
@@ -51,8 +55,11 @@ def place(
     frame: Frame | None,
     resources: dict[str, Any],
     content: bytes,
+    *,
+    is_level: bool,
 ) -> None:
-    """`content` draws the `resources` in the unit square. The result has this size in pixels."""
+    """`content` draws the `resources` in the unit square. The result has this size in pixels. If
+    its lines are level, it is set square on the page, even where its scan was not."""
     heights, width = [strip.size[1] for strip in strips], strips[0].size[0]
     to_pixels, is_turned = Matrix(size[0], 0, 0, -size[1], 0, size[1]), frame and frame.is_affine
     zoom = min(width / size[0], sum(heights) / size[1])
@@ -74,7 +81,58 @@ def place(
         lies, should_lie = (
             m @ to_strips[0] @ _on_page(page, strips[0]) for m in (to_scan, upright)
         )
+        should_lie @= Matrix().rotated(-slant_of(strips[0]) * is_level)
         _move_page(pdf, page, lies.inverse() @ should_lie, should_lie.transform(UNIT_SQUARE))
+
+
+def slant_of(strip: Placed) -> float:
+    """In degrees counter-clockwise, from the nearest quarter turn."""
+    return math.remainder(math.degrees(math.atan2(strip.state.matrix.b, strip.state.matrix.a)), 90)
+
+
+def twin_of(
+    pdf: pikepdf.Pdf, page: pikepdf.Page, strips: Sequence[Placed]
+) -> tuple[pikepdf.Page, Placed]:
+    """A page that is not yet in the PDF, with an empty image where this one has its scan."""
+    first, rows = strips[0], sum(strip.size[1] for strip in strips)
+    image = pdf.make_stream(b"", Width=first.size[0], Height=rows)
+    for key in COLOURS & set(first.image.keys()):
+        image[key] = first.image[key]
+    whole = Matrix(1, 0, 0, rows / first.size[1], 0, 1 - rows / first.size[1])
+    twin = Dictionary(Type=Name.Page, MediaBox=page.mediabox, Rotate=page.rotation)
+    twin.Resources = {"/XObject": {"/Scan": image}}
+    twin.Contents = pdf.make_stream(
+        b"q %.6f %.6f %.6f %.6f %.4f %.4f cm /Scan Do Q" % (whole @ _on_page(page, first)).shorthand
+    )
+    if Name.UserUnit in page.obj:
+        twin.UserUnit = page.obj.UserUnit
+    state = first.state._replace(matrix=whole @ first.state.matrix)
+    return pikepdf.Page(pdf.make_indirect(twin)), Placed(image, state, (Name.XObject, "/Scan"))
+
+
+def size_of(page: pikepdf.Page) -> Size:
+    """As it is shown."""
+    box, unit = _shown(page), float(page.obj.get(Name.UserUnit, 1)) / POINTS_AN_INCH
+    size = box.width * unit, box.height * unit
+    return size[::-1] if page.rotation % 180 else size
+
+
+def put_on_paper(pdf: pikepdf.Pdf, page: pikepdf.Page, paper: Size, *, is_true_size: bool) -> None:
+    """What lay outside the page stays out of sight."""
+    box, zoom = _shown(page), zoom_onto(paper, size_of(page), is_true_size=is_true_size)
+    unit = float(page.obj.get(Name.UserUnit, 1)) / POINTS_AN_INCH
+    width, height = (round(side / unit, 4) for side in paper[:: -1 if page.rotation % 180 else 1])
+    x, y = (width - zoom * (box.llx + box.urx)) / 2, (height - zoom * (box.lly + box.ury)) / 2
+    clip = b"%.4f %.4f %.4f %.4f re W n\n" % (box.llx, box.lly, box.width, box.height)
+    page.contents_add(clip, prepend=True)
+    _move_page(pdf, page, Matrix(zoom, 0, 0, zoom, x, y), Rectangle(0, 0, width, height))
+
+
+def _shown(page: pikepdf.Page) -> Rectangle:
+    media, crop = (upright_box(corners_of_box(box)) for box in (page.mediabox, page.cropbox))
+    if media is None or crop is None or not _area(box := overlap(media, crop)):
+        raise FileError("a page has no area, and cannot be put on paper")
+    return box
 
 
 def _share_a_clip(strips: Sequence[Placed]) -> bool:

@@ -3,6 +3,7 @@
 import base64
 import math
 import tempfile
+from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from typing import IO, Any
 
@@ -10,20 +11,19 @@ import pikepdf
 from pikepdf import Name
 
 from ...core.errors import FileError, Message
+from ...core.paper import size_named, usual_size
 from ..source import reading
 from ..write import Encoded
 from .archival import DEFAULT_SPACES, pdfa_part
+from .arranging import Key, arrange_pages
 from .document import PdfDocument, Scan
 from .drawing import Placed
-from .dropping import drop_pages
 from .encoding import Embedded, Jpeg
 from .images import is_bilevel, is_direct
-from .placing import place
+from .placing import COLOURS, place, put_on_paper, size_of, twin_of
 from .replacement import Look, replacement_for
 from .saving import save, verify
 
-# For an image that states no resolution.
-USUAL_DPI = 300, 300
 # A cleaned PDF may be larger by this share, with its stamp.
 GROWTH, STAMP_BYTES = 0.1, 1024
 # The share of that which the images may take. Rewriting all else may need the rest.
@@ -35,15 +35,28 @@ LEAST_SPARE, LEAST_ROOM = 1024, 256
 class PdfWriter:
     """qpdf would hold every new stream in memory, but reads those in a JSON file as it saves."""
 
-    def __init__(self, file: IO[bytes], original: PdfDocument | None, stack: ExitStack) -> None:
+    def __init__(
+        self,
+        file: IO[bytes],
+        original: PdfDocument | None,
+        settings: Mapping[str, Any],
+        stack: ExitStack,
+    ) -> None:
+        self._rotate, self._paper = settings.get("rotate", 0), settings.get("paper")
+        self._only = original.selection.page if original else None
         self._file, self._scans = file, original and iter(original.scans)
         self._pdf = original.pdf if original else stack.enter_context(pikepdf.new())
         self._json = tempfile.TemporaryFile()  # noqa: SIM115
         stack.callback(_discard, self._json)
         self._json.write(b'{"qpdf": [{"jsonversion": 2}, {')
         self._images: list[Any] = []
-        self._dropped: list[int] = []
-        self._meant: list[tuple[int, Placed, Look]] = []
+        self._dropped: set[Key] = set()
+        self._meant: list[tuple[Key, Placed, Look]] = []
+        # The pages for the second halves of spreads, and the scan on the latest of them.
+        self._seconds: dict[int, pikepdf.Page] = {}
+        self._twin: Scan
+        # The new pages whose size is only a guess.
+        self._guessed: set[Key] = set()
         size = original.file_size if original else 0
         spare = GROWTH * size - STAMP_BYTES
         self._most_bytes = size + max(spare, LEAST_SPARE)
@@ -55,18 +68,28 @@ class PdfWriter:
     def add(self, page: Encoded) -> Message:
         """Gives the reason, if a scan has to stay as it was."""
         assert isinstance(page, Embedded)
-        if self._scans:
-            return self._replace(next(self._scans), page)
-        self._add_page(page)
-        return ()
+        if not self._scans:
+            self._add_page(page)
+            return ()
+        scan, key = self._next_scan(page.finishing.part)
+        if self._rotate == "auto" and page.finishing.rotation:
+            self._sheet(key).rotate(page.finishing.rotation, relative=True)
+        return self._replace(scan, key, page)
 
-    def drop(self) -> None:
+    def drop(self, part: int | None) -> None:
         if self._scans:
-            self._dropped.append(next(self._scans).page)
+            self._dropped.add(self._next_scan(part)[1])
 
     def finish(self) -> None:
         with reading():
-            drop_pages(self._pdf, set(self._dropped))
+            keys = arrange_pages(self._pdf, self._seconds, self._dropped)
+            self._turn_and_size(
+                [
+                    k
+                    for k in zip(keys, self._pdf.pages, strict=True)
+                    if self._only in (None, k[0][0])
+                ]
+            )
         self._json.write(b"}]}")
         self._json.seek(0)
         # JSON would garble any string that looks like Unicode, such as a palette. So the entries
@@ -79,16 +102,45 @@ class PdfWriter:
                     image[key] = value
         has_jbig2 = any(image.Filter == Name.JBIG2Decode for image in self._images)
         save(self._pdf, self._file, has_jbig2, self._most_bytes if self._scans else math.inf)
-        verify(self._file, len(self._pdf.pages), self._meant)
+        numbers = {key: number for number, key in enumerate(keys, 1)}
+        verify(self._file, len(keys), [(numbers[key], at, look) for key, at, look in self._meant])
 
-    def _replace(self, scan: Scan, page: Embedded) -> Message:
+    def _next_scan(self, part: int | None) -> tuple[Scan, Key]:
+        assert self._scans
+        if part == 2:
+            return self._twin, (self._twin.page, True)
+        scan = next(self._scans)
+        if part:
+            with reading():
+                sheet = self._sheet((scan.page, False))
+                self._seconds[scan.page], placed = twin_of(self._pdf, sheet, scan.strips)
+            self._twin = scan._replace(strips=[placed])
+        return scan, (scan.page, False)
+
+    def _sheet(self, key: Key) -> pikepdf.Page:
+        number, is_second = key
+        return self._seconds[number] if is_second else self._pdf.pages[number - 1]
+
+    def _turn_and_size(self, sheets: list[tuple[Key, pikepdf.Page]]) -> None:
+        """This goes for pages with no scan too."""
+        for _, sheet in sheets if self._scans and self._rotate not in (0, "auto") else ():
+            sheet.rotate(self._rotate, relative=True)
+        if self._paper and sheets:
+            paper = size_named(self._paper) or usual_size([size_of(sheet) for _, sheet in sheets])
+            for key, sheet in sheets:
+                put_on_paper(self._pdf, sheet, paper, is_true_size=key not in self._guessed)
+        if self._paper or self._rotate:
+            notes = sum(len(sheet.obj.get(Name.Annots) or ()) for _, sheet in sheets)
+            self._most_bytes += LEAST_SPARE * (len(sheets) + notes)
+
+    def _replace(self, scan: Scan, key: Key, page: Embedded) -> Message:
         if not page.is_bilevel:
             raise FileError("only a black-and-white image can take the place of a PDF's own")
         if not any(page.strips) and not is_bilevel(scan.strips[0].image):
             return (f"{scan.name} is a photograph",)
         if page.is_layered or page.frame:
             with reading():
-                self._rebuild(scan, page)
+                self._rebuild(scan, key, page)
             return ()
         scale = page.width // scan.size[0]
         if (page.width, page.height) != (scale * scan.size[0], scale * scan.size[1]):
@@ -112,7 +164,7 @@ class PdfWriter:
         for placed, replacement in changed:
             replacement.describe(placed.image, self._is_archival)
             self._put(placed.image, replacement.coded.data)
-            self._meant.append((scan.page - len(self._dropped), placed, replacement.look))
+            self._meant.append((key, placed, replacement.look))
         return ()
 
     def _put(self, image: Any, data: bytes) -> None:
@@ -121,7 +173,7 @@ class PdfWriter:
         self._json.write(entry % (comma, name, base64.b64encode(data)))
         self._images.append(image)
 
-    def _rebuild(self, scan: Scan, page: Embedded) -> None:
+    def _rebuild(self, scan: Scan, key: Key, page: Embedded) -> None:
         """A result that is no longer one image of the scan's shape becomes new images."""
         (strip,), first, before = page.strips, scan.strips[0], sum(map(_size, scan.strips))
         assert strip
@@ -129,9 +181,9 @@ class PdfWriter:
         if page.is_layered:
             image.ImageMask = True
         else:
-            for key in {"/ColorSpace", "/BitsPerComponent", "/ImageMask", "/Decode"}:
-                if key in first.image and (is_bilevel(first.image) or key == "/ColorSpace"):
-                    image[key] = first.image[key]
+            for name in COLOURS:
+                if name in first.image and (is_bilevel(first.image) or name == "/ColorSpace"):
+                    image[name] = first.image[name]
         images, content = self._layers(page, image, first.image.get(Name.ColorSpace))
         inner = "/Ink", Name.Mask
         route = (*first.route, Name.Resources, Name.XObject, *(inner if page.ink else ["/Scan"]))
@@ -139,10 +191,19 @@ class PdfWriter:
         replacement = replacement_for(placed, strip, page.width, self._allows_jbig2, before)
         replacement.describe(image, self._is_archival)
         self._put(image, replacement.coded.data)
-        self._meant.append((scan.page - len(self._dropped), placed, replacement.look))
-        sheet, size = self._pdf.pages[scan.page - 1], (page.width, page.height)
+        self._meant.append((key, placed, replacement.look))
+        sheet, size = self._sheet(key), (page.width, page.height)
         resources = {"/XObject": images, **(DEFAULT_SPACES if self._is_archival else {})}
-        place(self._pdf, sheet, scan.strips, size, page.frame, resources, content)
+        place(
+            self._pdf,
+            sheet,
+            scan.strips,
+            size,
+            page.frame,
+            resources,
+            content,
+            is_level=page.finishing.is_level,
+        )
         # More was asked for than cleaning, so the file may grow as it must.
         layers = sum(len(layer.data) for layer in (page.ink, page.ground) if layer)
         self._most_bytes += max(replacement.growth + layers, 0) + LEAST_SPARE * len(scan.strips)
@@ -191,9 +252,10 @@ class PdfWriter:
             image.ColorSpace = Name.DeviceGray
         self._put(image, strip.data)
         images, content = self._layers(page, image)
-        across, down = page.dpi or USUAL_DPI
+        across, down = page.dpi
         width, height = round(72 * page.width / across, 4), round(72 * page.height / down, 4)
         sheet = self._pdf.add_blank_page().obj
+        self._guessed |= set() if page.is_true_size else {(len(self._pdf.pages), False)}
         sheet.MediaBox, sheet.Resources = [0, 0, width, height], {"/XObject": images}
         sheet.Contents = self._pdf.make_stream(
             b"%.4f 0 0 %.4f 0 0 cm %b" % (width, height, content)

@@ -1,0 +1,6 @@
+from ..core.arrays import Places, Values
+
+def add_equations(
+    normal: Values, unknowns: Places, factors: Values, targets: Values, weights: Values
+) -> None: ...
+def solve(normal: Values) -> Values: ...
