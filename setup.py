@@ -48,7 +48,7 @@ setup(
             extension(
                 "sampling/_heat_bath", "chains", "lattice", "marginals", "region", "strips", "sweep"
             ),
-            extension("sampling/_cluster"),
+            extension("sampling/_cluster", "clusters"),
             extension("sampling/_forward"),
             extension("sampling/_graph", "graph"),
             extension("sampling/_volume"),

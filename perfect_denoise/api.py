@@ -43,6 +43,7 @@ from .core.statistics import Epoch, Statistics
 from .core.tones import as_picture
 from .fields.diagnosis import Diagnosis
 from .fields.fitting import PageModel, Risks
+from .fields.given import driver_for
 from .imageops import noise as noises
 from .render.margins import on_paper
 from .sampling.any_chain import ChainDraw, couple_from_the_past
@@ -176,9 +177,10 @@ def sample(
     image: ArrayLike | Fitted | None = None,
     *,
     n: int = 1,
-    size: tuple[int, int] | None = None,
+    size: tuple[int, int] | tuple[int, int, int] | None = None,
     field: ArrayLike = 0.0,
     couplings: Any = None,
+    states: int | None = None,
     protect: ArrayLike | None = None,
     missing: ArrayLike | None = None,
     **options: Unpack[Keywords],
@@ -189,11 +191,14 @@ def sample(
         image: An array, or what `fit` made of one. The draws come from the posterior that `denoise`
             would use. Without it they come from `field` and `beta`.
         n: The number of draws.
-        size: The (width, height) of a grid with one `field` everywhere.
+        size: The (width, height) of a grid, or the (width, height, depth) of a volume, with one
+            `field` everywhere.
         field: The pull h toward black: a number, or an array, which may hold infinities. One of
             three dimensions is a volume.
         couplings: A symmetric matrix J, dense or sparse, for draws on any graph. Their law is
             proportional to exp(beta/2 * sum over pairs of J_ij x_i x_j + sum of h_i x_i).
+        states: Draw from the Potts model with this many states, and no field. Each pair that agrees
+            multiplies the weight by exp(beta J).
         protect: An image whose black pixels are kept as they are.
         missing: An image whose black pixels are ignored, and filled in.
         **options: The command's options, by the same names. A seed is drawn and reported unless
@@ -210,15 +215,16 @@ def sample(
     with naming("field"):
         pull = np.asarray(field)
     uniform = None if pull.ndim else pull.item()
-    check_sample_request(image is not None, size, uniform, n, masks.is_any, couplings is not None)
+    has_image, has_couplings = image is not None, couplings is not None
+    check_sample_request(has_image, size, uniform, n, masks.is_any, has_couplings, states)
     if image is None:
-        prepared = pipeline.prepare_field(pull, size, Options.of(options), None, couplings)
+        prepared = pipeline.Prepared(driver_for(pull, size, couplings, states, Options.of(options)))
     else:
         (prepared,) = _prepare(image, masks, dict(options))
     driver, labels, stack = prepared.driver, prepared.labels, prepared.stack
     if driver.options.scale not in ("auto", driver.statistics.scale or 1):
         raise UsageError(Argument("scale"), " enlarges the draws only of a grey or colour page")
-    seen = stack.seen() if stack else np.empty(driver.shape, np.bool_)
+    seen = stack.seen() if stack else np.empty(driver.shape, np.int8 if states else np.bool_)
     draws, done = np.empty((n, *seen.shape), seen.dtype), 0
     for batch in pipeline.draws(prepared, n):
         draws[done : done + len(batch)] = batch

@@ -7,23 +7,19 @@ that lets go of a grey page between `prepare` and `finish` does not hold its pix
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn
 
 import numpy as np
 
-from .core.arguments import naming
 from .core.arrays import Values, count_true
 from .core.control import Progress
-from .core.errors import Argument, UsageError
 from .core.frame import Frame
-from .core.graph import graph_model
 from .core.labels import Labels
-from .core.model import Model, check_shape, levels_of_field, model_of_field
-from .core.options import FINISH, FITTING_OPTIONS, SAMPLES_IF_WEAK, Options
+from .core.model import Model, check_shape
+from .core.options import FINISH, SAMPLES_IF_WEAK, Options
 from .core.page import Dpi, Page
 from .core.result import Result
 from .core.stack import volumes
-from .core.volume import VolumeModel
 from .fields.diagnosis import Diagnosis, diagnose
 from .fields.fitting import PageModel, Risks, fit, fit_grey
 from .fields.grey.field import GreyField, read_grey
@@ -42,7 +38,7 @@ from .render.enlarging import enlarged_result
 from .render.removals import Losses, summed, weigh_marks
 from .render.straightening import straightened
 from .sampling.driver import Driver
-from .sampling.graphs import GraphSampler, VolumeSampler
+from .sampling.graphs import VolumeSampler
 
 
 class Prepared(NamedTuple):
@@ -287,49 +283,3 @@ def _decided_stack(stack: Page, driver: Driver) -> Result:
         return Result(cleaned, probability.view, seen.view, facts, (), stack.dpi, labels)
     nothing, values = partial(np.zeros_like, changed), labels.written(cleaned)
     return Result(changed, probability.view, nothing, facts, (), stack.dpi, _values=values)
-
-
-def prepare_field(
-    field: Values,
-    size: tuple[int, int] | None,
-    options: Options,
-    progress: Progress | None = None,
-    couplings: Any = None,
-) -> Prepared:
-    """For draws with no page. The field is an array, or one number for a grid of this size
-    or a graph of these couplings."""
-    if (beta := options.beta) is None:
-        raise UsageError("a field or the prior needs ", Argument("beta"))
-    for name in sorted(FITTING_OPTIONS - {"boundary"}):
-        if getattr(options, name) not in (getattr(Options, name), "ising"):
-            raise UsageError(Argument(name), " needs an image")
-    is_grid = couplings is None and (field.ndim != 3 or size)
-    if not is_grid and (options.boundary != "free" or options.method not in ("auto", "heat-bath")):
-        name = "method" if options.boundary == "free" else "boundary"
-        raise UsageError(Argument(name), " is for a grid of two dimensions")
-    if couplings is not None:
-        graph = graph_model(couplings, beta, field)
-        driver = Driver((1, len(graph.field)), options, progress)
-        driver.note(model="graph", field=None if field.ndim else float(field))
-        driver.start_other(GraphSampler, graph)
-    elif not is_grid:
-        with naming("field"):
-            levels, values, rounding = levels_of_field(field.reshape(-1, field.shape[2]), 3 * beta)
-        driver = Driver(field.shape[1:], options, progress)
-        driver.note(model="field", depth=len(field), beta_between=beta, field_rounding=rounding)
-        driver.start_other(
-            VolumeSampler, VolumeModel(beta, beta, levels.reshape(field.shape), values)
-        )
-    elif size and not field.ndim:
-        driver = Driver(size[::-1], options, progress)
-        driver.note(model="prior", field=float(field))
-        driver.start(Model(beta, np.zeros(size[::-1], np.uint8), (float(field),), options.boundary))
-    else:
-        with naming("field"):
-            if size and field.shape != tuple(size[::-1]):
-                raise UsageError(f"its shape is {field.shape}, and the size is {size}")
-            model = model_of_field(field, beta, options.boundary)
-        driver = Driver(field.shape, options, progress)
-        driver.note(model="field")
-        driver.start(model)
-    return Prepared(driver)

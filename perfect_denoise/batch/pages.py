@@ -17,6 +17,7 @@ from ..core.options import MOVING_OPTIONS
 from ..core.page import Page
 from ..core.result import Result
 from ..core.statistics import Statistics
+from ..fields.given import driver_for
 from ..formats.content import Content
 from ..formats.detection import ARRAY_FORMATS, renamed
 from ..intake import ALONE
@@ -107,8 +108,10 @@ class _PageJob:
                 replace(recipe.options, threads=self.threads),
             )
             pull = stored.decode() if stored else np.array(recipe.field)
-            prepared = pipeline.prepare_field(
-                pull, recipe.size, options, self.progress, recipe.couplings
+            prepared = pipeline.Prepared(
+                driver_for(
+                    pull, recipe.size, recipe.couplings, recipe.states, options, self.progress
+                )
             )
         driver, labels, digits = prepared.driver, prepared.labels, max(4, len(str(recipe.count)))
         batches = pipeline.draws(prepared, recipe.count)
@@ -121,7 +124,7 @@ class _PageJob:
                     batch = batch.view(np.int8)
                     batch += batch
                     batch -= 1
-                else:
+                elif is_labelled:
                     batch = content.labelled(batch, format).values
                 yield Piece(RESULT, batch if batch.ndim > 2 else batch[:, None])
         else:
@@ -131,7 +134,8 @@ class _PageJob:
                 )
                 one = PieceMaker(work, {**self.settings, "draw": number})
                 facts = driver.facts_of_draw(number - 1)
-                piece = (one.labels if is_labelled else one.result)(content, draw, facts)
+                write = one.states if recipe.states else one.labels if is_labelled else one.result
+                piece = write(content, draw, facts)
                 name = renamed(f"draw-{number:0{digits}}", format) if is_series else ""
                 yield piece._replace(name=name)
         yield from self._make.animation(driver)

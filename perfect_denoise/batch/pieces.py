@@ -19,7 +19,7 @@ from ..formats.result import Finishing, Raster, as_stored
 from ..formats.stamp import KEYWORD, Origin, make_stamp, recipe_of
 from ..formats.trailer import TRAILER_FORMATS
 from ..formats.write import Encoded, encode
-from ..review.maps import CHANGE_PALETTE, change_map
+from ..review.maps import CHANGE_PALETTE, change_map, state_palette
 from ..sampling.driver import Driver
 from .destinations import ANIMATION, CHANGES, RESULT
 from .work import Piece, Unsized, Work
@@ -43,6 +43,11 @@ class PieceMaker:
         return self.piece(
             RESULT, content.labelled(values, self.work.formats[RESULT], alone=self._is_alone), facts
         )
+
+    def states(self, content: Content, draw: Values, facts: Statistics) -> Piece:
+        """A draw of a Potts model, in a colour for each state."""
+        raster = content.plain(draw.view(np.uint8))
+        return self.piece(RESULT, raster._replace(palette=state_palette(facts.states or 2)), facts)
 
     @property
     def _is_alone(self) -> bool:

@@ -83,10 +83,11 @@ class SampleRecipe(ModelRecipe):
 
     command = "sample"
     count: int
-    size: tuple[int, int] | None
+    size: tuple[int, ...] | None
     # None if the input is the field. With couplings, or in a volume, it has been read already.
     field: "float | Values | None"
     couplings: Any = None
+    states: int | None = None
 
     @property
     def _more_settings(self) -> Mapping[str, object]:
@@ -97,6 +98,8 @@ class SampleRecipe(ModelRecipe):
         """Of a draw on a graph or in a given volume, which only an array can hold."""
         if self.couplings is not None:
             return self.couplings.shape[:1] or (1,)
+        if self.size and len(self.size) == 3:
+            return self.size[::-1]
         return getattr(self.field, "shape", None)
 
     @property

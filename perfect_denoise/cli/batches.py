@@ -175,6 +175,8 @@ class Batch:
                 "draws on a graph or in a volume go into one array, with no animation: give "
             )
             raise UsageError(one_array, Argument("output", "FILE.npy"))
+        if isinstance(recipe, SampleRecipe) and recipe.states and self.bilevel:
+            raise UsageError(Argument("states"), " does not go with ", Argument("bilevel"))
         keeps_colour = isinstance(recipe, DenoiseRecipe) and recipe.options.colour == "keep"
         if "jpeg" in formats and not keeps_colour:
             raise UsageError("a JPEG would blur black and white: use .png, .tif or .pdf, or ", keep)

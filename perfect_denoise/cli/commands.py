@@ -144,8 +144,8 @@ def denoise(
 @option(
     USUAL,
     "--size",
-    "WxH",
-    "Draw from the prior, on a grid of this size.",
+    "WxH[xD]",
+    "Draw from the prior, on a grid or in a volume of this size.",
     type=parameters.parse_size,
 )
 @parameters.model
@@ -159,34 +159,39 @@ def denoise(
     default=0.0,
 )
 @option(BY_HAND, "--couplings", "FILE", "A symmetric .npy or Matrix Market file, for any graph.")
+@option(
+    BY_HAND, "--states", "Q", "Draw from the Potts model with Q states, and no field.", type=int
+)
 @setting(SAMPLING, "--seed", "N", DRAWN_SEED)
 def sample(
     source: str | None,
     count: int,
-    size: tuple[int, int] | None,
+    size: tuple[int, ...] | None,
     field: float | str,
     couplings: str | None,
+    states: int | None,
     **given: Any,
 ) -> int:
     """Make independent exact draws from the posterior of INPUT, from the prior, or from a field.
 
     A folder takes numbered PNGs, in place of any earlier ones. OUT.npy takes an int8 array of shape
-    (N, height, width), with +1 for black and -1 for white.
+    (N, height, width), with +1 for black and -1 for white, or with --states from 0 to Q - 1.
 
     \b
       perfect-denoise sample noisy.png -n 10 -o draws/
       perfect-denoise sample noisy.png --beta 2 --phi 2 -o draw.png --animate run.gif
       perfect-denoise sample --size 128x128 --beta 0.8814 --boundary periodic -n 5 -o x.npy
+      perfect-denoise sample --size 256x256 --beta 1.005 --states 3 -o potts.png
       perfect-denoise sample --couplings network.mtx --field h.npy --beta 2 -n 1000 -o x.npy
     """
     uniform, read = (None, field) if isinstance(field, str) else (field, source)
     batch = Batch([] if read is None else [read], given)
     options, masks = Options(**given), batch.masks()
     check_sample_request(
-        source is not None, size, uniform, count, masks is not None, bool(couplings)
+        source is not None, size, uniform, count, masks is not None, bool(couplings), states
     )
     pull, matrix = batch.field_and_couplings(uniform, couplings)
-    return batch.run(SampleRecipe(options, count, size, pull, matrix, masks=masks))
+    return batch.run(SampleRecipe(options, count, size, pull, matrix, states, masks=masks))
 
 
 @commands.command(cls=SectionCommand, short_help="Add noise, to try the others on.")

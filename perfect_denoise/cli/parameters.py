@@ -106,10 +106,11 @@ def parse_field(text: str) -> float | str:
         return text
 
 
-def parse_size(text: str) -> tuple[int, int]:
-    if not (match := re.fullmatch(r"0*([1-9]\d*)[xX]0*([1-9]\d*)", text)):
-        raise ValueError(f"{text!r} is not WIDTHxHEIGHT with both 1 or more, such as 64x48")
-    return int(match[1]), int(match[2])
+def parse_size(text: str) -> tuple[int, ...]:
+    if not re.fullmatch(r"0*[1-9]\d*([xX]0*[1-9]\d*){1,2}", text):
+        wanted = "WIDTHxHEIGHT or WIDTHxHEIGHTxDEPTH, each 1 or more"
+        raise ValueError(f"{text!r} is not {wanted}, such as 64x48")
+    return tuple(map(int, text.lower().split("x")))
 
 
 def parse_dpi(text: str) -> tuple[float, float]:

@@ -31,6 +31,8 @@ class GraphModel(NamedTuple):
     couplings: Numbers
     field: Numbers
     reach: Numbers
+    # Of a Potts model.
+    states: int | None = None
 
 
 def graph_model(matrix: Any, beta: float, field: Values) -> GraphModel:

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -32,6 +31,8 @@ class Model:
     boundary: Boundary = "free"
     # The most by which a field that was given in full has been rounded.
     rounding: float | None = None
+    # Of a Potts model, which has no field. Each pair that agrees weighs exp(beta).
+    states: int | None = None
 
     def __post_init__(self) -> None:
         check_number("beta", self.beta, 0)
@@ -52,13 +53,14 @@ class Model:
         levels = np.where(where, np.uint8(len(self.field)), self.levels)
         return replace(self, levels=np.ascontiguousarray(levels), field=(*self.field, value))
 
-    @cached_property
-    def field_sign(self) -> int | None:
-        """The sign that the whole field shares, or None if it is mixed."""
-        present = [self.field[level] for level in np.flatnonzero(histogram(self.levels))]
-        if min(present) < 0 < max(present):
-            return None
-        return -1 if min(present) < 0 else 1
+
+def sign_of_field(levels: Bytes, field: tuple[float, ...]) -> int | None:
+    """The sign that the whole field shares, or None if it is mixed."""
+    counts = histogram(levels.reshape(-1, levels.shape[-1]))
+    present = [field[level] for level in np.flatnonzero(counts)]
+    if min(present) < 0 < max(present):
+        return None
+    return -1 if min(present) < 0 else 1
 
 
 def model_of_field(field: NDArray[Any], beta: float, boundary: Boundary = "free") -> Model:
@@ -93,11 +95,16 @@ def levels_of_field(field: NDArray[Any], pull: float) -> tuple[Bytes, tuple[floa
 def check_shape(shape: tuple[int, ...], boundary: Boundary = "free") -> None:
     if len(shape) != 2 or min(shape) < 1:
         raise UsageError(f"an image needs two dimensions of at least 1, not the shape {shape}")
-    if math.prod(shape) > MAX_PIXELS or max(shape) > MAX_PIXELS // 4:
-        raise UsageError(f"{shape[1]}x{shape[0]} is too large: the limit is {MAX_PIXELS:,} pixels")
-    if boundary == "periodic" and min(shape) < 3:
-        small = f" needs sides of 3 or more, not {shape[1]}x{shape[0]}"
-        raise UsageError(Argument("boundary", "periodic"), small)
+    check_sides(shape, boundary)
+
+
+def check_sides(shape: tuple[int, ...], boundary: Boundary) -> None:
+    """Of an image or a volume."""
+    size = "x".join(map(str, reversed(shape)))
+    if math.prod(shape) > MAX_PIXELS or max(shape, default=0) > MAX_PIXELS // 4:
+        raise UsageError(f"{size} is too large: the limit is {MAX_PIXELS:,} pixels")
+    if boundary == "periodic" and min(shape, default=0) < 3:
+        raise UsageError(Argument("boundary", "periodic"), f" needs sides of 3 or more, not {size}")
 
 
 def phi_for(flip_rate: float) -> float:

@@ -23,6 +23,8 @@ FlipRate = float | tuple[float, float]
 WEAKEST, STRONGEST = 0.25, 4
 MOST_SCALE = 4
 MOST_SAMPLES = 10_000
+# A draw is held in signed bytes.
+MOST_STATES = 128
 MOST_SWEEPS = 2**62
 # More draws than these hardly lower the error: see docs/benchmarks.md.
 SAMPLES_IF_WEAK, SAMPLES_IF_STRONG = 2, 8
@@ -215,16 +217,21 @@ def root_seed(seed: int | None) -> int:
 
 def check_sample_request(
     has_image: bool,
-    size: tuple[int, int] | None,
+    size: tuple[int, ...] | None,
     field: float | None,
     count: int,
     has_masks: bool,
     has_couplings: bool,
+    states: int | None,
 ) -> None:
     """A `field` of None stands for an array, which has a size of its own."""
     check_whole("n", count, 1)
     if field is not None:
         check_number("field", field)
+    if states is not None:
+        check_whole("states", states, 1, MOST_STATES)
+        if has_image or field != 0:
+            raise UsageError(Argument("states"), " goes with no image and no field")
     if has_image and field != 0:
         raise UsageError(
             Argument("field"), " takes the place of an image; for one, give ", Argument("phi")
@@ -239,7 +246,8 @@ def check_sample_request(
     if has_masks and not has_image:
         raise UsageError(Argument("protect"), " and ", Argument("missing"), " need an image")
     if size is not None:
-        if not isinstance(size, tuple | list) or len(size) != 2:
-            raise UsageError(Argument("size"), f" must be (width, height), not {size!r}")
+        if not isinstance(size, tuple | list) or len(size) not in (2, 3):
+            wanted = "(width, height) or (width, height, depth)"
+            raise UsageError(Argument("size"), f" must be {wanted}, not {size!r}")
         for side in size:
             check_whole("size", side, 1)

@@ -115,19 +115,20 @@ class Samples:
     """Independent draws. For a probability map, read "object" for "black".
 
     Attributes:
-        images: True for black. The first axis counts the draws.
+        images: True for black, or the states of a Potts model, from 0. The first axis counts the
+            draws.
         statistics: The fields of the statistics record.
     """
 
-    images: Bits
+    images: Values
     statistics: Statistics
     _labels: Labels | None = field(default=None, repr=False)
     _values: Values | None = field(default=None, repr=False)
 
     @property
     def spins(self) -> NDArray[np.int8]:
-        """+1 for black and -1 for white."""
-        return 2 * self.images.astype(np.int8) - 1
+        """+1 for black and -1 for white, or the states of a Potts model."""
+        return self.images if self.statistics.states else 2 * self.images.astype(np.int8) - 1
 
     @property
     def masks(self) -> Values:

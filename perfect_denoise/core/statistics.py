@@ -39,6 +39,7 @@ class Statistics:
     unfinished: str | None = None
     blank: bool | None = None
     model: str | None = None
+    states: int | None = None
     beta: float | None = None
     beta_between: float | None = None
     phi: float | None = None

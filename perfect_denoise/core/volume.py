@@ -21,6 +21,9 @@ class VolumeModel(NamedTuple):
     field: tuple[float, ...]
     # Each voxel's first label and then its second, as unsigned integers. None means 0 and 1.
     rivals: Values | None = None
+    periodic: bool = False
+    # Of a Potts model.
+    states: int | None = None
 
     def chosen(self, is_second: Values) -> Values:
         """Each voxel's label."""

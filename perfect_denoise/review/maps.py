@@ -1,4 +1,6 @@
-"""The probability picture and the change map."""
+"""The probability picture, the change map, and the colours of a Potts draw."""
+
+import colorsys
 
 import numpy as np
 
@@ -22,3 +24,9 @@ def change_map(observed: Bits, result: Bits) -> Bytes:
     colours = observed.view(np.uint8) * np.uint8(2)
     colours += result
     return colours
+
+
+def state_palette(states: int) -> Bytes:
+    """White, black, and then hues a golden angle apart, which differ in lightness too."""
+    hues = (colorsys.hsv_to_rgb(0.382 * n % 1, 0.8, 0.95 - n % 3 / 6) for n in range(states))
+    return np.rint(255 * np.array([(1, 1, 1), (0, 0, 0), *hues][:states])).astype(np.uint8)

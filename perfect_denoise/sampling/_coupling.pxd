@@ -35,4 +35,5 @@ cdef class Coupling:
 
     cdef void reset(self) noexcept
     cdef Outcome run(self) except *
+    cdef int doublings_after_first(self, int64_t undecided) noexcept
     cdef int load_recording(self, recorder) except -1

@@ -22,6 +22,10 @@ cdef class Coupling:
         keys = (seed_of_sweep(&self.past, sweep) for sweep in reversed(range(self.past.sweeps)))
         return Outcome(self.replay(self.past.sweeps, keys), self.past.sweeps, False)
 
+    cdef int doublings_after_first(self, int64_t undecided) noexcept:
+        """More than one skips runs that would fail. No draw depends on this."""
+        return 1
+
     cdef int load_recording(self, recorder) except -1:
         # The recorder keeps both arrays alive.
         cdef const int64_t[::1] times
@@ -50,8 +54,8 @@ cdef class Coupling:
         self.reset()
         self.past.recording = Recording(0, 0, 0, 1, False, NULL, NULL)
         self.past.sweeps = min(self.past.first_sweeps, max_sweeps)
+        self.past.seeds[0] = child_seed(root, stream, index, 0)
         while True:
-            self.past.seeds[epoch] = child_seed(root, stream, index, epoch)
             if recorder is not None:
                 self.load_recording(recorder)
             outcome = self.run()
@@ -68,5 +72,8 @@ cdef class Coupling:
                 or spent + 2 * outcome.work > max_work
             ):
                 return epochs
-            self.past.sweeps += min(self.past.sweeps, max_sweeps - self.past.sweeps)
-            epoch += 1
+            for _ in range(1 if epoch else self.doublings_after_first(outcome.undecided)):
+                if self.past.sweeps < max_sweeps:
+                    self.past.sweeps += min(self.past.sweeps, max_sweeps - self.past.sweeps)
+                    epoch += 1
+                    self.past.seeds[epoch] = child_seed(root, stream, index, epoch)

@@ -33,11 +33,12 @@ cdef class VolumeChains(Coupling):
     cdef double beta[3]
     cdef Py_ssize_t shape[3]
     cdef Py_ssize_t size, label_bytes
+    cdef bint periodic
 
     def __init__(self, model, int64_t first_sweeps, bytearray stop):
         super().__init__(first_sweeps, stop)
         self.levels, self.size = model.levels.reshape(-1), model.levels.size
-        self.shape = model.levels.shape
+        self.shape, self.periodic = model.levels.shape, model.periodic
         self.beta = [model.beta_between, model.beta, model.beta]
         for level, field in enumerate(model.field):
             self.odds[level] = 2 * field
@@ -74,7 +75,7 @@ cdef class VolumeChains(Coupling):
     cdef int64_t sweep(self, uint64_t key, int64_t time, float *sums) noexcept nogil:
         """Update the free voxels in order, and count those left undecided. Each one's chance of its
         second label is added to any `sums`."""
-        cdef Py_ssize_t first, site, axis, line
+        cdef Py_ssize_t first, site, axis, line, seam
         cdef Py_ssize_t at[3]
         cdef Py_ssize_t *steps = [self.shape[1] * self.shape[2], self.shape[2], 1]
         cdef double bounds[2]
@@ -95,10 +96,15 @@ cdef class VolumeChains(Coupling):
                 at[1], at[2] = line - at[0] * self.shape[1], site - line * self.shape[2]
                 bounds[0] = bounds[1] = self.odds[self.levels[site]]
                 for axis in range(3):
+                    seam = (self.shape[axis] - 1) * steps[axis]
                     if at[axis] > 0:
                         self.add_pull(site, site - steps[axis], self.beta[axis], bounds)
+                    elif self.periodic:
+                        self.add_pull(site, site + seam, self.beta[axis], bounds)
                     if at[axis] + 1 < self.shape[axis]:
                         self.add_pull(site, site + steps[axis], self.beta[axis], bounds)
+                    elif self.periodic:
+                        self.add_pull(site, site - seam, self.beta[axis], bounds)
                 threshold = threshold_for(
                     &BRACKETS, coarse_of(random, site), bounds[0], bounds[1], key, time, site
                 )

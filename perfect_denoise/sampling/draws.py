@@ -8,7 +8,7 @@ from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 
-from ..core.arrays import Bits, Bytes
+from ..core.arrays import Bytes, Values
 from ..core.control import Control
 from ..core.errors import BudgetError
 from ..core.seeds import Stream
@@ -22,6 +22,8 @@ UNLIMITED_SWEEPS = 2**62
 BATCH_PIXELS = 2**22
 # Draws this small are over before another thread could take its turn.
 TINY_PIXELS = 200
+PILOT_SWEEPS = 512
+PILOT_WORK_A_PIXEL, LEAST_PIXELS_PILOTED = 200, 2**17
 
 
 class Coupled(Protocol):
@@ -47,23 +49,36 @@ class Draws(ABC, Generic[Chains]):
     kernel = "portable"
 
     def __init__(
-        self, shape: tuple[int, ...], control: Control, seed: int, max_sweeps: int | None
+        self,
+        shape: tuple[int, ...],
+        control: Control,
+        seed: int,
+        max_sweeps: int | None,
+        states: int | None = None,
     ) -> None:
         self.shape, self.control, self.seed = shape, control, seed
+        self.max_sweeps, self.states = max_sweeps, states
         self.coalescence_times: list[int] = []
         self.epochs: tuple[Epoch, ...] = ()
-        self._max_sweeps = min(max_sweeps or UNLIMITED_SWEEPS, UNLIMITED_SWEEPS)
+        self._longest = min(max_sweeps or UNLIMITED_SWEEPS, UNLIMITED_SWEEPS)
         default_work = DEFAULT_WORK_A_PIXEL * max(math.prod(shape), LEAST_PIXELS_BUDGETED)
         self._max_work = math.inf if max_sweeps else default_work
 
-    def draws(self, count: int) -> Iterator[Bits]:
-        """Yield batches of shape (n, *shape), with True for black."""
+    def draws(self, count: int) -> Iterator[Values]:
+        """Yield batches of shape (n, *shape), with True for black, or of a Potts model's states."""
         size = max(1, BATCH_PIXELS // math.prod(self.shape))
         for first in range(0, count, size):
             self.control.progress("drawing", first, count)
             batch = np.empty((min(size, count - first), *self.shape), np.uint8)
             self._fill(first, batch)
-            yield batch.view(np.bool_)
+            yield batch.view(np.int8 if self.states else np.bool_)
+
+    def _pilot_coalesces(self, chains: Coupled) -> bool:
+        """A pilot's seed is fixed and its stream is its own, so the answer depends on the model
+        alone and cannot bias a draw."""
+        work = PILOT_WORK_A_PIXEL * max(math.prod(self.shape), LEAST_PIXELS_PILOTED)
+        epochs = self.control.call(lambda: chains.draw(0, Stream.PILOT, 0, PILOT_SWEEPS, work))
+        return not Epoch(*epochs[-1]).undecided
 
     def _fill(self, first: int, batch: Bytes) -> None:
         self._draw(first, len(batch), partial(_write_draw, batch))
@@ -81,7 +96,7 @@ class Draws(ABC, Generic[Chains]):
         def work(lane: int) -> None:
             for i in range(lane, count, lanes):
                 histories[i] = team[lane].draw(
-                    self.seed, Stream.DRAWS, first + i, self._max_sweeps, self._max_work
+                    self.seed, Stream.DRAWS, first + i, self._longest, self._max_work
                 )
                 if histories[i][-1][2]:
                     return

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from ..core.arrays import Bits, count_true
+from ..core.arrays import Bits, Values, count_true
 from ..core.chances import Chances
 from ..core.control import Control, Progress
 from ..core.errors import Argument, BudgetError
@@ -64,7 +64,8 @@ class Driver:
     def start_other(self, kind: Callable[..., Sampler], model: Any, number: int = 0) -> Sampler:
         """A sampler of a graph or a volume. Each `number` has a seed, and all one record."""
         seed = derive_seed(self.seed, Stream.PARAMETERS, number) if number else self.seed
-        sampler = kind(model, self.control, seed, self.options.max_sweeps)
+        with self.explaining_budget():
+            sampler = kind(model, self.control, seed, self.options.max_sweeps)
         if isinstance(self._sampler, Draws):
             sampler.coalescence_times, sampler.epochs = (
                 self._sampler.coalescence_times,
@@ -95,8 +96,8 @@ class Driver:
         with self.explaining_budget():
             return self._sampler.chances(samples)
 
-    def draws(self, count: int) -> Iterator[Bits]:
-        """Batches of shape (n, height, width), with True for black."""
+    def draws(self, count: int) -> Iterator[Values]:
+        """Batches of shape (n, *shape), with True for black, or of a Potts model's states."""
         assert self._sampler
         with self.explaining_budget():
             if self._vary_draws and isinstance(self._sampler, ExactSampler):

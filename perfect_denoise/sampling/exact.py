@@ -13,10 +13,10 @@ from ..core.control import KERNELS, Control
 from ..core.errors import Argument, BudgetError, UsageError
 from ..core.model import Model
 from ..core.seeds import Stream, derive_seed
-from ..core.statistics import Epoch
 from ._cluster import Clusters
 from ._heat_bath import HeatBath, Lattice
-from .draws import UNLIMITED_SWEEPS, Draws
+from .bonds import Bonds, bonds_of
+from .draws import PILOT_SWEEPS, UNLIMITED_SWEEPS, Draws
 from .recorder import Recorder
 
 ExactMethod = Literal["auto", "heat-bath", "strips", "cluster"]
@@ -24,8 +24,6 @@ Chains = HeatBath | Clusters
 
 # Below this, which is short of critical, the heat bath is quick whatever the field.
 EASY_BETA = 0.8
-PILOT_SWEEPS = 512
-PILOT_WORK_A_PIXEL, LEAST_PIXELS_PILOTED = 200, 2**17
 # Beyond this the transfer matrix underflows.
 STRIPS_MAX_BETA = 12
 
@@ -42,11 +40,11 @@ class ExactSampler(Draws[Chains]):
         method: ExactMethod = "auto",
         max_sweeps: int | None = None,
     ) -> None:
-        super().__init__(model.levels.shape, control, seed, max_sweeps)
+        super().__init__(model.levels.shape, control, seed, max_sweeps, model.states)
         self.model = model
         self.method: ExactMethod = self._choose_method() if method == "auto" else method
         self.kernel = "portable" if self.method == "cluster" else KERNELS[control.kernel]
-        if self.method == "cluster" and model.field_sign is None:
+        if self.method == "cluster" and not self._bonds:
             raise UsageError(
                 "the cluster method needs a field of one sign, and this one pulls some pixels to "
                 "black and others to white; use ",
@@ -87,23 +85,22 @@ class ExactSampler(Draws[Chains]):
         return recorder
 
     def heat_bath_is_quick(self) -> bool:
-        """Judge by a pilot run. Its seed is fixed and its stream is its own, so the answer depends
-        on the model alone and cannot bias a draw."""
-        if self.model.beta <= EASY_BETA:
-            return True
-        chains = self._chains_by("heat-bath", self.control.threads)
-        work = PILOT_WORK_A_PIXEL * max(self.model.levels.size, LEAST_PIXELS_PILOTED)
-        epochs = self.control.call(lambda: chains.draw(0, Stream.PILOT, 0, PILOT_SWEEPS, work))
-        return not Epoch(*epochs[-1]).undecided
+        return self.model.beta <= EASY_BETA or self._pilot_coalesces(
+            self._chains_by("heat-bath", self.control.threads)
+        )
 
     def _choose_method(self) -> ExactMethod:
-        if self.model.beta > EASY_BETA and not any(self.model.field):
+        if self.states or (self.model.beta > EASY_BETA and not any(self.model.field)):
             return "cluster"
         if self.heat_bath_is_quick():
             return "heat-bath"
-        if self.model.field_sign is not None:
+        if self._bonds:
             return "cluster"
         return "strips" if self.model.beta <= STRIPS_MAX_BETA else "heat-bath"
+
+    @cached_property
+    def _bonds(self) -> Bonds | None:
+        return bonds_of(self.model)
 
     @cached_property
     def _lattice(self) -> Lattice:
@@ -114,7 +111,8 @@ class ExactSampler(Draws[Chains]):
 
     def _chains_by(self, method: ExactMethod, threads: int) -> Chains:
         if method == "cluster":
-            return Clusters(self.model, self.control.stop)
+            assert self._bonds
+            return Clusters(self._bonds, threads, self.control.stop)
         by_strips = method == "strips"
         # The first T is about what settles most of a page.
         first_sweeps = 2 if by_strips else 4 if self.model.beta <= EASY_BETA else 16

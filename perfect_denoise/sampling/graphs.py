@@ -18,19 +18,25 @@ PILOTS, MOST_PILOTED, LONGEST_PILOT = 16, 2000, 64
 # Its draws also run side by side in vectors, while so many are left and up to this T.
 FEWEST_TOGETHER, LONGEST_TOGETHER = 16, 1024
 FIRST_SWEEPS, CONTINUED_SWEEPS = 8, 4
+# In a volume, whose critical beta is 0.4433, the heat bath is quick up to this whatever the field.
+EASY_BETA = 0.36
 
 
 class GraphSampler(Draws[GraphChains]):
     def __init__(
         self, model: GraphModel, control: Control, seed: int, max_sweeps: int | None
     ) -> None:
-        super().__init__(model.field.shape, control, seed, max_sweeps)
+        super().__init__(model.field.shape, control, seed, max_sweeps, model.states)
         self.model, self.kernel, self._first_sweeps = model, KERNELS[control.kernel], FIRST_SWEEPS
         if len(model.field) <= MOST_PILOTED:
             # The pilots' seed is fixed and their stream their own, so they cannot bias a draw.
             chains = GraphChains(model, control.kernel, 1, control.stop)
             runs = (chains.draw(0, Stream.PILOT, n, LONGEST_PILOT, math.inf) for n in range(PILOTS))
             self._first_sweeps = sorted(run[-1][0] for run in runs)[3 * PILOTS // 4]
+
+    def heat_bath_is_quick(self) -> bool:
+        is_settled = len(self.model.field) <= MOST_PILOTED and self._first_sweeps < LONGEST_PILOT
+        return is_settled or self._pilot_coalesces(self._chains(1))
 
     def _fill(self, first: int, batch: Bytes) -> None:
         """Side by side or alone, a draw has the same runs and the same result."""
@@ -45,7 +51,7 @@ class GraphSampler(Draws[GraphChains]):
                 batch[places], times[places[is_done]] = spins > 0, sweeps
                 places, sweeps = places[~is_done], 2 * sweeps
 
-        times, longest = np.zeros(len(batch), np.int64), min(self._max_sweeps, LONGEST_TOGETHER)
+        times, longest = np.zeros(len(batch), np.int64), min(self._longest, LONGEST_TOGETHER)
         # The very first draw goes alone, since its epochs are reported.
         if not first:
             super()._fill(0, batch[:1])
@@ -66,8 +72,13 @@ class VolumeSampler(Draws[VolumeChains]):
     def __init__(
         self, model: VolumeModel, control: Control, seed: int, max_sweeps: int | None
     ) -> None:
-        super().__init__(model.levels.shape, control, seed, max_sweeps)
+        super().__init__(model.levels.shape, control, seed, max_sweeps, model.states)
         self.model = model
+
+    def heat_bath_is_quick(self) -> bool:
+        return self.model.beta <= EASY_BETA or (
+            any(self.model.field) and self._pilot_coalesces(self._chains(1))
+        )
 
     def chances(self, count: int) -> Floats:
         """Estimate each voxel's chance of its second label without bias, from `count` draws."""

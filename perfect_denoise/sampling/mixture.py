@@ -29,7 +29,7 @@ class MixtureSampler(ExactSampler):
         max_sweeps: int | None,
     ) -> None:
         super().__init__(model, control, seed=seed, method=method, max_sweeps=max_sweeps)
-        self._vary, self._budget = vary, max_sweeps
+        self._vary = vary
 
     def draws(self, count: int) -> Iterator[Bits]:
         for sampler in self._samplers(count):
@@ -48,7 +48,9 @@ class MixtureSampler(ExactSampler):
         model = self._vary(self.model, Randomness(self.seed, Stream.PARAMETERS, number))
         seed = derive_seed(self.seed, Stream.PARAMETERS, number, 1)
         quiet = self.control.without_progress()
-        sampler = ExactSampler(model, quiet, seed=seed, method=self.method, max_sweeps=self._budget)
+        sampler = ExactSampler(
+            model, quiet, seed=seed, method=self.method, max_sweeps=self.max_sweeps
+        )
         sampler.coalescence_times = self.coalescence_times
         return sampler
 
