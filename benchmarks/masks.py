@@ -72,8 +72,8 @@ def maps(truths: dict[str, Bits]) -> Iterator[Row]:
             )
 
 
-def flipped_labels(truth: np.ndarray, rate: float) -> np.ndarray:
-    random, count = np.random.default_rng(1), truth.max() + 1
+def flipped_labels(truth: np.ndarray, rate: float, seed: int = 1) -> np.ndarray:
+    random, count = np.random.default_rng(seed), truth.max() + 1
     steps = random.integers(1, count, truth.shape) * (random.random(truth.shape) < rate)
     return ((truth + steps) % count).astype(np.uint8)
 
@@ -98,19 +98,22 @@ def labels_and_volumes() -> Iterator[Row]:
 
 
 def area_count_and_perimeter(mask: np.ndarray) -> tuple[int, int, int]:
-    edges = sum(np.count_nonzero(np.diff(mask, axis=axis)) for axis in (0, 1))
+    edges = sum(np.count_nonzero(np.diff(mask, axis=axis)) for axis in range(mask.ndim))
     return np.count_nonzero(mask), ndimage.label(mask)[1], edges
+
+
+def holds(draws: np.ndarray, truth: Bits) -> np.ndarray:
+    """Of 99 draws, the 5th and the 95th bound a 90% interval."""
+    measures = np.sort([*map(area_count_and_perimeter, draws)], 0)
+    true = area_count_and_perimeter(truth)
+    return (measures[4] <= true) & (true <= measures[-5])
 
 
 def coverage(name: str, truths: Sequence[Bits]) -> Row:
     covered, errors = np.zeros(3, int), []
     for trial, truth in enumerate(truths):
         seen = flipped(truth, 0.1, trial)
-        draws = sample(seen, n=DRAWS, seed=trial).masks
-        measures = np.sort([*map(area_count_and_perimeter, draws)], 0)
-        # Of 99 draws, the 5th and the 95th bound a 90% interval.
-        true = area_count_and_perimeter(truth)
-        covered += (measures[4] <= true) & (true <= measures[-5])
+        covered += holds(sample(seen, n=DRAWS, seed=trial).masks, truth)
         errors.append(wrong(denoise(seen).mask, truth) / wrong(seen, truth))
     return name, *map(int, covered), float(np.mean(errors)), f"{max(errors):.3f}"
 
@@ -123,6 +126,18 @@ def intervals(truths: dict[str, Bits]) -> Iterator[Row]:
     for name in ("blobs", "cells"):
         corners = itertools.product(range(0, 250, 50), range(0, 384, 48))
         yield coverage(name, [truths[name][y : y + 128, x : x + 128] for y, x in corners])
+    yield label_coverage("one of four labels", 4, (128, 128), 6)
+    yield label_coverage("a volume, 32x32x32", 2, (32, 32, 32), 4)
+
+
+def label_coverage(name: str, count: int, shape: tuple[int, ...], size: float) -> Row:
+    covered = np.zeros(3, int)
+    for trial in range(TRIALS):
+        noise = np.random.default_rng(trial).normal(size=(count, *shape))
+        truth = ndimage.gaussian_filter(noise, (0, *[size] * len(shape))).argmax(0)
+        draws = sample(flipped_labels(truth, 0.1, trial), n=DRAWS, seed=trial).masks
+        covered += holds(draws == 1, truth == 1)
+    return name, *map(int, covered), "", ""
 
 
 def main() -> None:

@@ -111,6 +111,7 @@ def denoise(
     With no options the model is fitted to the image. `strength`, from 0.25 to 4, cleans more gently
     or harder. `beta` with `phi` or `flip_rate` means exactly the plain model, in which P(x) is
     proportional to exp(beta/2 * sum x_i x_j + phi * sum x_i y_i); text likes a beta near 1.4.
+    With `min_size`, islands and holes of fewer pixels are filled from their surroundings.
 
     The result has the image's shape. With `scale="auto"`, as in the command, a grey page with small
     type comes back two or three times as large.

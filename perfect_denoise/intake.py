@@ -18,7 +18,7 @@ from .core.page import Encoding, Page
 from .core.stack import RELATED, affinity, are_labels, is_light, sampled, telling_rows, volumes
 from .core.tones import Picture, as_ink, as_picture
 from .imageops.windows import scattered
-from .networks.speck_network import holds_writing
+from .networks.speck_network import holds_writing, subject_of
 
 # Writing is looked for in this many slices of a stack.
 SEARCHED_SLICES = 8
@@ -67,9 +67,10 @@ def take_in(
     picture = labels.ink_of(values) if labels else to_picture(values)
     if picture.dtype != np.bool_:
         return Page(picture, "page", "it has more than two tones, and they are not labels")
-    if holds_writing(picture.view(np.bool_), Control(1)):
+    if (subject := subject_of(picture.view(np.bool_), Control(1))) == "writing":
         return Page(picture, "page", "it has two tones, and holds writing", labels=labels)
-    return Page(picture, "mask", "it has two tones, and holds no writing", labels=labels)
+    reason = "it has two tones, and holds no writing"
+    return Page(picture, "mask", reason, labels=labels, may_have_dirt=subject == "drawing")
 
 
 def ink_of(
@@ -95,10 +96,11 @@ def take_in_stack(
         return Page(chances.reshape(values.shape), "map", reason, labels=labels, axis=axis)
     distinct, numbers = numbered(values)
     if len(distinct) > 2:
-        return Page(numbers, "labels", reason, labels=Labels(distinct), axis=axis)
+        return Page(numbers, "labels", reason, labels=Labels(distinct, encoding.nodata), axis=axis)
     if values.dtype == np.bool_:
         return Page(values != 0, "mask", reason, labels=Labels(np.array([False, True])), axis=axis)
-    return Page(numbers == 0, "mask", reason, labels=Labels(distinct[[-1, 0]]), axis=axis)
+    labels = Labels(distinct[[-1, 0]], encoding.nodata)
+    return Page(numbers == 0, "mask", reason, labels=labels, axis=axis)
 
 
 def judge_stack(

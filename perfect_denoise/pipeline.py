@@ -31,6 +31,7 @@ from .geometry.look import GreyLook, Look, TwoToneLook
 from .geometry.survey import survey
 from .geometry.two_tone import two_tone_framing
 from .geometry.upright import turns_to_upright
+from .networks.weights import shipped
 from .render.blank import is_blank
 from .render.colour import Tones, tones_of, with_tones
 from .render.decision import even_out_weak_changes, keep_costly, likelier_colours, likelier_labels
@@ -192,10 +193,11 @@ def start_sampler(fitted: PageModel, driver: Driver) -> None:
 
 
 def _volume_samplers(stack: Page, driver: Driver) -> Iterator[VolumeSampler]:
-    fits = fit_volumes(stack, driver.options.strength, driver.seed, driver.control)
+    fits = fit_volumes(stack, driver.options, driver.control)
     for number, (model, rate) in enumerate(fits):
         if not number:
-            driver.note(flip_rate=rate, beta_between=model.beta_between)
+            weights = rate and shipped("labels").name
+            driver.note(flip_rate=rate, beta_between=model.beta_between, weights=weights)
         yield driver.start_other(VolumeSampler, model, number)
 
 

@@ -100,7 +100,7 @@ def test_a_bad_argument_is_named(function, name):
         assert "--" not in str(raised.value)
 
 
-@pytest.mark.parametrize("size", ["64x48", 5, (5,), (5, 0), (2.0, 2), (2, 2, 2)])
+@pytest.mark.parametrize("size", ["64x48", 5, (5,), (5, 0), (2.0, 2), (2, 2, 2, 2)])
 def test_a_bad_size_is_named(size):
     with pytest.raises(UsageError, match="size"):
         sample(size=size, beta=0.5)

@@ -177,6 +177,12 @@ model: Decorator = together(
         "auto (the default) chooses for each page; flips, specks, grey, labels and ising (the "
         "plain model) force one; probability reads a map of P(object).",
     ),
+    setting(
+        CLEANING,
+        "--min-size",
+        "N",
+        "Fill islands and holes of under N pixels or voxels from their surroundings.",
+    ),
     option(CLEANING, "--protect", "MASK", "Keep the pixels that are black in MASK."),
     option(CLEANING, "--missing", "MASK", "Fill in the pixels that are black in MASK."),
     setting(

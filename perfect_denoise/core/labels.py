@@ -28,6 +28,13 @@ class Labels:
             self.values[places.view(np.uint8) if places.dtype == np.bool_ else places]
         )
 
+    def void_in(self, places: Values) -> Bits | None:
+        """Where there is no data. In a stack, or among many labels, nodata is one of the labels."""
+        is_nodata = void_of(self.values[None], self.nodata)
+        if self.void is not None or is_nodata is None:
+            return self.void
+        return np.asarray(places == is_nodata.argmax())
+
     def voided(self, array: Values) -> Values:
         if self.void is not None:
             array[..., self.void] = self.nodata

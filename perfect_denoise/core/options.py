@@ -36,12 +36,13 @@ SAMPLES_IF_MIXTURE = 16
 FINISH: dict[str, Any] = {"rotate": "auto", "crop": True, "deskew": True, "flatten": True}
 MOVING_OPTIONS = (*FINISH, "split", "paper")
 FINISHING_OPTIONS = {*MOVING_OPTIONS, "finish", "right_to_left", "colour"}
-FITTING_OPTIONS = {"model", "phi", "flip_rate", "strength", "boundary", "scale"}
+FITTING_OPTIONS = {"model", "phi", "flip_rate", "strength", "min_size", "boundary", "scale"}
 # The least value of each, and any greatest.
 WHOLE_NUMBERS = {
     "samples": (1, MOST_SAMPLES),
     "burn_in": (0, MOST_SWEEPS),
     "sweeps": (1, MOST_SWEEPS),
+    "min_size": (1,),
     "threads": (1,),
     "max_sweeps": (1,),
 }
@@ -57,6 +58,7 @@ class Keywords(TypedDict, total=False):
     flip_rate: FlipRate | None
     boundary: Boundary
     strength: float
+    min_size: int | None
     scale: Scale
     method: Method
     burn_in: int | None
@@ -77,6 +79,7 @@ class Options:
     flip_rate: FlipRate | None = None
     boundary: Boundary = "free"
     strength: float = 1.0
+    min_size: int | None = None
     scale: Scale = 1
     method: Method = "auto"
     samples: int | None = None

@@ -32,6 +32,7 @@ class Page:
         masks: The pixels to protect, and those that are missing.
         freedom: Which geometric changes are allowed. A PDF's text layer can follow a rotation.
         axis: Of a stack, the one that runs through a volume. The others hold separate volumes.
+        may_have_dirt: False for a mask that is no drawing, whose small marks are its objects.
     """
 
     pixels: Values
@@ -42,6 +43,7 @@ class Page:
     masks: Masks = field(default_factory=Masks)
     freedom: Freedom = "free"
     axis: int | None = None
+    may_have_dirt: bool = True
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -19,7 +19,6 @@ class Stream(IntEnum):
     FITTING = 4
     NOISE = 5
     FORWARD_START = 6
-    SYNTHETIC = 7
     PARAMETERS = 8
 
 

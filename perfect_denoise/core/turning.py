@@ -21,7 +21,7 @@ def _flips(code: int) -> tuple[bool, bool]:
 def oriented(values: Values, code: int, axis: int = 0) -> Values:
     """A view of an image whose rows and columns are this axis and the next."""
     values = values.swapaxes(axis, axis + 1) if swaps_axes(code) else values
-    return np.flip(values, [axis + n for n, flips in enumerate(_flips(code)) if flips])
+    return np.flip(values, tuple(axis + n for n, flips in enumerate(_flips(code)) if flips))
 
 
 def undone(values: Values, code: int) -> Values:

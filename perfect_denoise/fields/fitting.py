@@ -11,10 +11,12 @@ import numpy as np
 from ..core.arrays import Bits, count_true
 from ..core.chances import Costs
 from ..core.control import Control
+from ..core.masks import Masks
 from ..core.model import Model
 from ..core.options import Options
 from ..imageops.blocks import to_pixels
 from ..networks.bilevel_unet import BETA as SPECK_BETA
+from ..networks.noise_network import BETA as NOISE_BETA
 from ..networks.weights import shipped
 from ..sampling.mixture import Variation
 from .bilevel.flip_rates import LEAST_RATE, FlipRates
@@ -24,13 +26,12 @@ from .diagnosis import Diagnosis
 from .grey.doubts import Doubt
 from .grey.field import BETA as GREY_BETA
 from .grey.field import GreyField
-from .grey.gaussian import BETA as GAUSSIAN_BETA
-from .grey.gaussian import learn_gaussian
-from .levels import EVEN, TOP_LEVEL, model_for, uncoupled, with_levels
+from .grey.gaussian import gaussian_levels
+from .levels import EVEN, FIELD, TOP_LEVEL, model_for, uncoupled, with_levels
+from .masks.islands import flat_islands
 from .masks.maps import BETA as MAP_BETA
-from .masks.maps import is_noisy, own_levels
+from .masks.maps import as_given, is_noisy, noisy_map_levels, own_levels
 from .masks.outlines import has_broad_shapes, with_moved_outlines
-from .masks.probability import as_given, learn_probability
 from .observation import Observation
 from .pinning import pinned, with_empty_gaps, with_filled_gaps
 from .plain import fit_beta, made_quick, plain_model, with_drawn_parameters
@@ -105,7 +106,8 @@ def fit_grey(
         fitted = _with_specks(fitted, ink, options, fewer)
     if area is not None:
         protect = area if protect is None else protect | area
-    return _finished(fitted, with_filled_gaps(fitted.model, missing), protect, options, control)
+    model = with_filled_gaps(fitted.model, missing)
+    return _finished(fitted, model, Masks(protect), options, control)
 
 
 def fit(
@@ -132,24 +134,30 @@ def fit(
         )
         model = with_filled_gaps(fitted.model, page.gaps)
     elif diagnosis.kind == "probability":
-        model = learn_probability(page.chances, page.masks.known, options.strength, seed, control)
-        fitted, model = (
-            PageModel("probability", model, page.ink),
-            with_filled_gaps(model, page.gaps),
-        )
+        model = model_for(NOISE_BETA, noisy_map_levels(page.chances, options.strength, control))
+        fitted = PageModel("probability", model, page.ink, weights=(shipped("noise").name,))
+        fitted, model = _with_moving_outlines(fitted, control), with_filled_gaps(model, page.gaps)
     elif diagnosis.kind in ("plain", "rough"):
         fitted = _plain(page, diagnosis, options, seed, control)
         model = with_empty_gaps(fitted.model, page.masks)
     else:
         fitted = _learned(page, diagnosis, borders, options, seed, control)
         model = with_filled_gaps(fitted.model, page.gaps)
-    return _finished(fitted, model, page.masks.protect, options, control)
+    return _finished(fitted, model, page.masks, options, control)
 
 
 def _finished(
-    fitted: PageModel, model: Model, kept: Bits | None, options: Options, control: Control
+    fitted: PageModel, model: Model, masks: Masks, options: Options, control: Control
 ) -> PageModel:
-    model = pinned(replace(model, boundary=options.boundary), kept, fitted.observed)
+    kept, colours = masks.protect, fitted.observed
+    if options.min_size:
+        is_learned = model.field is FIELD
+        guess = uncoupled(model.levels, -model.beta, control) > EVEN if is_learned else colours
+        guess = guess if kept is None else np.where(kept, colours, guess)
+        is_small, around = flat_islands(guess, options.min_size * fitted.scale**2, masks.void, kept)
+        kept = is_small if kept is None else kept | is_small
+        colours = np.where(is_small, around, colours)
+    model = pinned(replace(model, boundary=options.boundary), kept, colours)
     fitted = replace(fitted, model=model)
     if fitted.vary:
         return fitted
@@ -197,6 +205,8 @@ def _learned(
     is_drowned = diagnosis.kind == "gaussian" and options.model == "auto"
     if is_drowned or options.states_noise or options.model in ("flips", "grey"):
         return first
+    if not page.may_have_dirt and options.model == "auto":
+        return first
     if borders is not None and options.model == "auto":
         first = _without_borders(first, borders)
     levels = first.model.levels
@@ -228,18 +238,23 @@ def _flips(
         "flips", model, page.ink, diagnosis.phi, rates, weights=(shipped("flips").name,)
     )
     if page.is_mask and not options.states_noise and has_broad_shapes(model.levels > EVEN):
-        # With its neighbours' pull added, the field is each pixel's own log-odds.
-        odds = cache(partial(uncoupled, model.levels, -model.beta, control))
-        return replace(fitted, vary_draws=lambda *draw: with_moved_outlines(odds(), *draw))
+        return _with_moving_outlines(fitted, control)
     return fitted
+
+
+def _with_moving_outlines(fitted: PageModel, control: Control) -> PageModel:
+    # With its neighbours' pull added, the field is each pixel's own log-odds.
+    odds = cache(partial(uncoupled, fitted.model.levels, -fitted.model.beta, control))
+    return replace(fitted, vary_draws=lambda *draw: with_moved_outlines(odds(), *draw))
 
 
 def _gaussian(
     page: Observation, diagnosis: Diagnosis, options: Options, seed: int, control: Control
 ) -> PageModel:
     assert diagnosis.background
-    levels, noise = learn_gaussian(page.grey, diagnosis.background, options.strength, seed, control)
-    return PageModel("grey", model_for(GAUSSIAN_BETA, levels), page.ink, grey_noise=noise)
+    levels, noise = gaussian_levels(page.grey, diagnosis.background, options.strength, control)
+    model, weights = model_for(NOISE_BETA, levels), (shipped("noise").name,)
+    return PageModel("grey", model, page.ink, grey_noise=noise, weights=weights)
 
 
 def _with_specks(fitted: PageModel, ink: Bits, options: Options, control: Control) -> PageModel:

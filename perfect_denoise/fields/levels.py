@@ -42,16 +42,6 @@ def _neighbour_spins(levels: Bytes, places: Places) -> Floats:
     return up + down + left + right
 
 
-def without_pull(log_odds: Floats, levels: Bytes, places: Places, coupling: float) -> Floats:
-    """`log_odds` at some places, less what this coupling would add from their neighbours.
-
-    A network has already seen a pixel's neighbours, and the sampler would count them twice.
-    Their spins are read from `levels`, after `log_odds` is written at the places.
-    """
-    levels.reshape(-1)[places] = levels_for(log_odds)
-    return log_odds - np.float32(coupling) * _neighbour_spins(levels, places)
-
-
 def uncoupled(believed: Bytes, coupling: float, control: Control) -> Bytes:
     """A page's levels, less this coupling's pull wherever they leave any doubt."""
     result = believed.copy()

@@ -13,6 +13,7 @@ class Observation:
     def __init__(self, page: Page) -> None:
         self._page, self.masks, self.dpi = blanked(page), page.masks, page.dpi
         self.is_grey, self.is_mask = page.is_grey, page.kind == "mask"
+        self.may_have_dirt = page.may_have_dirt
 
     @cached_property
     def ink(self) -> Bits:

@@ -4,11 +4,12 @@ import math
 
 import numpy as np
 
-from ..core.arrays import Bits
+from ..core.arrays import Bits, Values
 from ..core.masks import Masks
 from ..core.model import Model
+from ..core.volume import VolumeModel
 from ..imageops.gaps import gap_log_odds
-from .levels import EVEN, levels_for, with_levels
+from .levels import EVEN, TOP_LEVEL, levels_for, with_levels
 
 
 def pinned(model: Model, where: Bits | None, ink: Bits) -> Model:
@@ -16,6 +17,14 @@ def pinned(model: Model, where: Bits | None, ink: Bits) -> Model:
     if where is None:
         return model
     return model.with_field(where & ink, math.inf).with_field(where & ~ink, -math.inf)
+
+
+def pin_voxels(model: VolumeModel, where: Bits, seen: Values) -> None:
+    """The same for labels, in place."""
+    if model.rivals is None:
+        model.levels[where] = seen[where] * np.uint8(TOP_LEVEL)
+    else:
+        model.levels[where], model.rivals[where] = 0, seen[where][:, None]
 
 
 def with_empty_gaps(model: Model, masks: Masks) -> Model:

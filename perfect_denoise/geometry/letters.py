@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..core.arrays import Bits, Bytes, Places
+from ..core.arrays import Bits, Bytes, Values
 from ..imageops.components import Components
 from ..imageops.resampling import resized
 from ..imageops.windows import with_margin
@@ -44,7 +44,7 @@ class Letters:
         return float(sizes[totals.searchsorted(totals[-1] / 2)])
 
     @cached_property
-    def usual(self) -> Places:
+    def usual(self) -> Values:
         """The numbers of the marks of about that size."""
         is_usual = (self._short > 0.6 * self.size) & (self._short < 2.5 * self.size)
         return np.flatnonzero(is_usual & (self._long < MOST_LENGTH * self._short))
@@ -69,7 +69,7 @@ class Letters:
         near = near[reach - down : reach + down, reach - across : reach + across]
         if self._grey is None:
             return resized(near * np.uint8(255), (side, side))
-        tones = resized(near, (side, side)).astype(np.int32)
+        tones = resized(near.view(np.uint8), (side, side)).astype(np.int32)
         ink, paper = np.sort(tones[::2, ::2], None)[[side**2 // 400, side**2 * 9 // 40]]
         return (
             (255 * (paper - tones) // max(paper - ink, LEAST_CONTRAST))

@@ -46,10 +46,21 @@ def nearest(image: Image, frame: Frame, outside: float) -> Image:
 
 def beyond(shape: tuple[int, ...], frame: Frame) -> Bits:
     """The pixels of a frame that lie outside an image of this shape."""
-    result = np.empty(frame.shape, np.bool_)
-    for rows, places in _places(shape, frame):
-        np.less(places, 0, out=result[rows])
-    return result
+    if frame.mesh is not None:
+        return np.concatenate([places < 0 for _, places in _places(shape, frame)])
+    height, width = frame.shape
+    x, y, depth = frame.matrix
+    first, last = np.zeros(height), np.full(height, float(width))
+    # Each edge of the image cuts every row at one place.
+    for slope, per_row, offset in (x, y, shape[1] * depth - x, shape[0] * depth - y):
+        cut = -(per_row * (np.arange(height) + 0.5) + offset) / (slope or 1e-12)
+        first, last = (
+            (np.maximum(first, cut), last) if slope >= 0 else (first, np.minimum(last, cut))
+        )
+    across = np.arange(width, dtype=np.float32) + np.float32(0.5)
+    return (across < first[:, None].astype(np.float32)) | (
+        across > last[:, None].astype(np.float32)
+    )
 
 
 def _places(shape: tuple[int, ...], frame: Frame) -> Iterator[tuple[slice, Places]]:

@@ -55,9 +55,7 @@ class Reader:
 
 
 class Perceptron:
-    """If `symmetric`, the offsets must be the same set in every view; if not, all views are alike.
-
-    Places index the first plane, flattened."""
+    """The offsets must be the same set in every view. Places index the first plane, flattened."""
 
     def __init__(
         self,
@@ -65,8 +63,6 @@ class Perceptron:
         layers: tuple[int, int],
         seed: int,
         control: Control,
-        *,
-        symmetric: bool = True,
     ) -> None:
         self._offsets, self._layers, self._control = sorted(offsets), layers, control
         # At least one input is spare, and acts as the first layer's bias.
@@ -76,7 +72,7 @@ class Perceptron:
         self._shift[: len(self._offsets) + 1] = [*(-o.centre / o.spread for o in self._offsets), 1]
         self._order = np.tile(np.arange(inputs, dtype=np.int32), (VIEWS, 1))
         position = {offset[:3]: k for k, offset in enumerate(self._offsets)}
-        for view in range(VIEWS if symmetric else 1):
+        for view in range(VIEWS):
             self._order[view, : len(position)] = [position[_seen(o, view)] for o in self._offsets]
         self._randomness = [Randomness(seed, Stream.FITTING, copy) for copy in range(COPIES)]
         self._state = self._initial_state(inputs)

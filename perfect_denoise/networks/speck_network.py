@@ -6,7 +6,7 @@ then measured, and a second pass over the doubtful cells allows for that.
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -106,19 +106,25 @@ def judge(
 
 
 def holds_writing(ink: Bits, control: Control) -> bool:
-    """Whether there are letters, and not only drawing, objects or dirt."""
-    colour = not is_mostly_black(ink[::4])
-    detail = strokes_in(ink)
+    return subject_of(ink, control) == "writing"
+
+
+def subject_of(ink: Bits, control: Control) -> Literal["writing", "drawing", "shapes"]:
+    """Any letters make it writing. Shapes show no sign of being a drawing, either."""
+    colour, detail, is_drawing = not is_mostly_black(ink[::4]), strokes_in(ink), False
     for tile in sorted(chosen_tiles(ink.shape, SEARCHED_PIXELS, detail), key=detail, reverse=True):
         part = roughly_unflipped(np.ascontiguousarray(ink[tile]), control).view(np.uint8)
-        if (exists := inked_cells(part, colour)).any():
-            whole = slice(0, exists.shape[0]), slice(0, exists.shape[1])
-            output = _run(part, colour, exists, whole, control)[1].values
-            written, content = output[:, WRITING] > LEGIBLE / STEP, output[:, DOCUMENT] > 0
-            is_legible = _are_enough(count_true(written), count_true(content), len(output))
-            if is_legible and len(Components(part == colour).area) >= FEWEST_LETTERS:
-                return True
-    return False
+        if len(Components(part == colour).area) < FEWEST_LETTERS:
+            continue
+        exists = inked_cells(part, colour)
+        whole = slice(0, exists.shape[0]), slice(0, exists.shape[1])
+        output = _run(part, colour, exists, whole, control)[1].values
+        written, content = output[:, WRITING] > LEGIBLE / STEP, output[:, DOCUMENT] > 0
+        if _are_enough(count_true(written), count_true(content), len(output)):
+            return "writing"
+        drawn = count_true(output[:, DOCUMENT] > SURELY / STEP)
+        is_drawing |= _are_enough(drawn, len(output) // 2, len(output))
+    return "drawing" if is_drawing else "shapes"
 
 
 def _are_enough(found: int, content_cells: int, cells: int) -> bool:

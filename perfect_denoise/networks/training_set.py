@@ -16,10 +16,8 @@ SPECIAL_RUN = 2
 class TrainingSet:
     """The padded planes of each chosen tile, one tile below another."""
 
-    def __init__(
-        self, ink: Bits, *, planes: int, margin: int, pixels: int, copies: int = 1
-    ) -> None:
-        self.tiles = chosen_tiles(ink.shape, pixels, strokes_in(ink)) * copies
+    def __init__(self, ink: Bits, *, planes: int, margin: int, pixels: int) -> None:
+        self.tiles = chosen_tiles(ink.shape, pixels, strokes_in(ink))
         height, width = (
             max(part.stop - part.start for part in parts) for parts in zip(*self.tiles, strict=True)
         )

@@ -7,9 +7,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from books import spread
 from distributed import Client, LocalCluster
 from folders import BATCH, contents, many_scans, start, wait_for_a_record
-from helpers import records, run
+from helpers import load_pages, records, run, save
 
 from perfect_denoise.cli import run as run_here
 
@@ -35,6 +36,18 @@ def test_a_cluster_gives_the_same_bytes_though_a_worker_is_killed():
     assert "in/bad.png" in line
     assert [record["input"] for record in records("log")] == sorted(map(str, Path("in").iterdir()))
     assert contents("out") == contents("local")
+
+
+@pytest.mark.slow
+def test_a_cluster_finishes_a_book_as_this_machine_does():
+    for number in (1, 2):
+        save(Path(f"in/{number}.jpg"), spread(degrees=number))
+    words = "denoise", "in", "--finish", "--split", "--paper", "same", "-o"
+    run(*words, "local.tif")
+    with LocalCluster(n_workers=1, **LOCAL) as cluster:
+        run(*words, "out.tif", "--scheduler", cluster.scheduler_address)
+    assert len(load_pages("out.tif")) == 4
+    assert Path("out.tif").read_bytes() == Path("local.tif").read_bytes()
 
 
 def test_a_cluster_without_workers_is_an_error(monkeypatch, capfd):

@@ -102,7 +102,9 @@ def obvious_draw(shape, beta, states, periodic, seed, sweeps):
 
     for time in reversed(range(sweeps)):
         for number, (site, other, way) in enumerate(pairs):
-            uniform = (bits((time // 8).bit_length(), site, time, way // 2, min(way, 1)) >> 11) / 2**53
+            uniform = (
+                bits((time // 8).bit_length(), site, time, way // 2, min(way, 1)) >> 11
+            ) / 2**53
             is_open[number] = uniform < chance / (chance + states * (1 - chance))
             if not is_open[number] and uniform < chance:
                 is_open[number] = np.ptp(components()[[site, other]]) == 0

@@ -109,7 +109,7 @@ def test_an_infinite_field_fixes_a_site():
 
 def test_it_fails_rather_than_retry():
     with pytest.raises(BudgetError) as failure:
-        sample(couplings=np.ones((40, 40)), beta=2, seed=1, max_sweeps=256)
+        sample(couplings=np.ones((40, 40)), beta=2, seed=1, max_sweeps=256, method="heat-bath")
     assert not failure.value.statistics.exact
 
 

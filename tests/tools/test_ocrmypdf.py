@@ -10,7 +10,8 @@ import numpy as np
 import pikepdf
 import pypdfium2
 import pytest
-from helpers import flip, run
+from books import spread
+from helpers import flip, run, save
 from pdfs import build, fax, rendered
 from PIL import Image, ImageDraw, ImageFont
 
@@ -55,6 +56,21 @@ def test_cleaning_first_gives_a_sound_pdf_that_can_be_read():
     run("denoise", "in.pdf", "-o", "clean.pdf")
     subprocess.run(["qpdf", "--check", "clean.pdf"], check=True, capture_output=True)
     assert words_read("clean.pdf") >= 7
+
+
+def test_a_photographed_book_can_be_piped_in():
+    page = Image.new("L", (640, 900), 255)
+    lines = "\n".join(" ".join(np.roll(WORDS, n)[:4]) for n in range(17))
+    ImageDraw.Draw(page).text((70, 80), lines, 0, ImageFont.load_default(28), spacing=14)
+    save(Path("photos/1.jpg"), np.rot90(spread(*[np.asarray(page) < 128] * 2, degrees=3)))
+    options = "--finish", "--split", "--colour", "keep", "--paper", "same", "--format", "pdf"
+    book = run("denoise", "photos/", *options).stdout
+    subprocess.run(
+        [sys.executable, "-m", "ocrmypdf", "--quiet", "-", "book.pdf"], input=book, check=True
+    )
+    with pypdfium2.PdfDocument("book.pdf") as pdf:
+        read = [set(sheet.get_textpage().get_text_range().split()) for sheet in pdf]
+    assert [words >= set(WORDS) for words in read] == [True, True]
 
 
 def test_an_archive_keeps_its_claim_to_be_one():

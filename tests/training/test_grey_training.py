@@ -1,4 +1,4 @@
-"""Tiny trainings of the grey, sheet and upright networks, from pages to the exported weights."""
+"""Tiny trainings of the networks that need no stock, from pages to the exported weights."""
 
 from pathlib import Path
 
@@ -31,6 +31,8 @@ from training.grey.pages import Page
 from training.grey.scans import scanned_page
 from training.grey.writing import HISTORIC, MODERN, NOTES, till_roll, written
 from training.grids import FloatGrids, inputs_of
+from training.labels import task as labels
+from training.noise import task as noise
 from training.parameters import Parameters
 from training.real import store
 from training.real.labels import FREE, INK, PAPER
@@ -74,11 +76,11 @@ def scan(tmp_path_factory):
 
 def test_a_scan_is_labelled_from_its_outlines(scan):
     (path,), truth = scan
-    labels = store.read(path).labels
-    assert (labels[truth] == INK).mean() > 0.98
-    assert (labels[622:638, 102:118] == FREE).all()
+    found = store.read(path).labels
+    assert (found[truth] == INK).mean() > 0.98
+    assert (found[622:638, 102:118] == FREE).all()
     far = cv2.dilate(truth.view(np.uint8), np.ones((7, 7), np.uint8)) == 0
-    assert (labels[:600][far[:600]] == PAPER).mean() > 0.99
+    assert (found[:600][far[:600]] == PAPER).mean() > 0.99
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -114,14 +116,15 @@ def test_every_drawing_covers_part_of_a_page(drawing):
 
 
 @pytest.mark.parametrize(
-    ("name", "module"), [("grey", grey), ("sheet", sheet), ("upright", upright)]
+    ("name", "module"),
+    [("grey", grey), ("sheet", sheet), ("upright", upright), ("labels", labels), ("noise", noise)],
 )
 def test_training_lowers_the_loss_on_other_pages(tmp_path, scan, name, module):
     task = module.task(scan[0])._replace(rate=0.01)
-    unseen = [draw(Chance(2, n)) for draw in task.sources for n in range(10)]
+    unseen = [[[draw(Chance(2, n))] for draw in task.sources] for n in range(10)]
 
     def mean_loss(parameters):
-        return np.mean([task.loss(parameters, Chance(3, n), [unseen[n]]).item() for n in range(10)])
+        return np.mean([task.loss(parameters, Chance(3, n), *unseen[n]).item() for n in range(10)])
 
     train(task, trained := Parameters(), 1, 40, 2, lambda: None)
     torch.manual_seed(1)  # the weights that the training began with

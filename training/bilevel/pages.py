@@ -81,7 +81,7 @@ def draw_page(chance: Chance) -> Page:
     size = chance.scale(12, 90) if chance.of(0.4) else chance.scale(24, 52)
     kind = chance.weighted({"document": 85, "picture": 7, "mask": 8})
     if kind == "mask":
-        return Page(_scanned(chance, chance.pick(MASKS), size, 0), kind)
+        return draw_mask(chance, size)
     tilt = chance.pick([0, chance.normal(0.3), chance.normal(1.2)])
     panels = [chance.weighted(PANELS)]
     ink = _scanned(chance, panels[0], size, tilt)
@@ -104,6 +104,10 @@ def draw_page(chance: Chance) -> Page:
         ink = ink ^ _part(chance)
     kind = "text" if kind == "document" and WRITTEN.issuperset(panels) else kind
     return Page(np.rot90(ink, chance.weighted({0: 88, 1: 5, 2: 2, 3: 5})), kind)
+
+
+def draw_mask(chance: Chance, size: float = 36) -> Page:
+    return Page(_scanned(chance, chance.pick(MASKS), size, 0), "mask")
 
 
 def _broken_rules(chance: Chance) -> Plane:

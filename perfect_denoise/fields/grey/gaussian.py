@@ -1,77 +1,47 @@
 """A field for two tones under heavy Gaussian noise.
 
-A pixel's own likelihood is known once the tones and the noise are. What its surroundings say is
-learned: a first guess at the picture is given fresh noise, and a network is taught to undo that.
+The two tones and the noise are measured, with a guess at the picture. The noise network then reads
+the page on that scale.
 """
+
+from functools import partial
 
 import numpy as np
 
-from ...core.arrays import Bits, Bytes, Floats, Places
+from ...core.arrays import Bits, Bytes, Floats
 from ...core.control import Control
-from ...core.seeds import Randomness, Stream
 from ...imageops.background import Background, blur_of_others
 from ...imageops.components import Components
 from ...imageops.windows import (
     Tile,
     box_sum,
     chosen_tiles,
-    disc,
-    places_of,
-    ring,
     strokes_in,
     tiles,
     with_margin,
     without_margin,
 )
-from ...networks.perceptron import VIEWS, InputOffset, Perceptron
-from ...networks.training_set import TrainingSet, mixed_examples
-from ..levels import levels_for, without_pull
+from ...networks.noise_network import MARGIN, Noise
+from ..noise import noise_levels
 from .gaussian_guess import first_guess
 
-BETA = 0.6
-# Plane 0 is the tone, and plane 1 its mean over 3x3 boxes. Both are centred on 128.
-INPUTS = [InputOffset(0, y, x, 128, 40) for y, x in disc(18) if y or x]
-INPUTS += [InputOffset(1, y, x, 128, 25) for y, x in ring(6, 3)]
-LAYERS = (48, 16)
-MARGIN = 9
-TRAINING_PIXELS = 2_000_000
-EXAMPLES, EXAMPLES_A_PIXEL = 700_000, 200
-LEARNING_RATE = 0.008
-SMALL_IMAGE = 500_000
+# Past this size, a page has enough pixels to be measured in fewer rounds.
+LARGE_PAGE = 2_000_000
 # The paper's brightness is averaged over 9x9 points, 9 apart, each the sum of a 9x9 box.
 LIGHT_MARGIN = 40
-FLAT_LOG_ODDS = 8
-# The share of the neighbours' pull that is taken out of the field.
-DOUBLE_COUNTED = 0.5
 
 
-def learn_gaussian(
-    grey: Bytes, background: Background, strength: float, seed: int, control: Control
+def gaussian_levels(
+    grey: Bytes, background: Background, strength: float, control: Control
 ) -> tuple[Bytes, float]:
     """Give the levels, and the noise over the gap between the tones."""
     ink, depth = first_guess(grey, background, control), background.depth
-    for _ in range(3 if grey.size < TRAINING_PIXELS else 2):
+    for _ in range(3 if grey.size < LARGE_PAGE else 2):
         depth, noise = _refit(grey, ink, depth, background, control)
         ink = _guess_again(grey, ink, depth, background, control)
-    network = Perceptron(INPUTS, LAYERS, seed, control)
-    _train(network, ink, noise, seed, control)
-    views = VIEWS if grey.size < SMALL_IMAGE else 1
-    levels = np.empty_like(grey)
 
-    def fill(tile: Tile) -> None:
-        tone = _tone(grey, ink, tile, depth)
-        guessed = with_margin(ink, tile, MARGIN, mirror=True)
-        own = tone / np.float32(noise**2 * strength)
-        # Far from any edge of the guess, its colour stands.
-        found = levels_for(np.where(guessed, np.float32(FLAT_LOG_ODDS), np.float32(-FLAT_LOG_ODDS)))
-        places = places_of(_is_near_edge(guessed), MARGIN - 1)
-        log_odds = network.predict(_planes(tone, noise), places, views) + own.reshape(-1)[places]
-        log_odds = without_pull(log_odds, found, places, DOUBLE_COUNTED * BETA)
-        found.reshape(-1)[places] = levels_for(log_odds)
-        levels[tile] = without_margin(found, MARGIN)
-
-    control.map(fill, tiles(grey.shape))
-    return levels, round(noise, 4)
+    tone_of = partial(_tone, grey, ink, depth=depth)
+    return noise_levels(grey.shape, tone_of, Noise(noise), strength, control), round(noise, 4)
 
 
 def _refit(
@@ -135,35 +105,3 @@ def _tone(grey: Bytes, ink: Bits, tile: Tile, depth: float) -> Floats:
     paper = np.maximum(light / (9**4 + 1 - np.float32(depth) * inked), 1)
     shade = np.divide(without_margin(values, LIGHT_MARGIN), paper, dtype=np.float32)
     return (1 - shade) / np.float32(depth) - np.float32(0.5)
-
-
-def _planes(tone: Floats, noise: float) -> Bytes:
-    scaled = tone * np.float32(40 / (noise + 0.5)) + np.float32(128.5)
-    return np.stack([scaled, box_sum(scaled, 3) / np.float32(9)]).clip(0, 255).astype(np.uint8)
-
-
-def _is_near_edge(ink: Bits) -> Bits:
-    nearby = box_sum(ink.view(np.uint8), 7)
-    return (nearby > 0) & (nearby < 49)
-
-
-def _train(network: Perceptron, ink: Bits, noise: float, seed: int, control: Control) -> None:
-    # A small image appears several times, each with its own noise.
-    copies = min(8, max(1, TRAINING_PIXELS // ink.size))
-    training_set = TrainingSet(ink, planes=3, margin=MARGIN, pixels=TRAINING_PIXELS, copies=copies)
-
-    def add_noise(number: int) -> list[Places]:
-        truth = with_margin(ink, training_set.tiles[number], MARGIN, mirror=True)
-        # Four random bytes sum to a near-normal number, with no function that varies by machine.
-        words = Randomness(seed, Stream.SYNTHETIC, number).words(*truth.shape)
-        words = (words & 0xFF00FF) + (words >> 8 & 0xFF00FF)
-        normal = (((words & 0xFFFF) + (words >> 16)).astype(np.float32) - 510) / np.float32(147.8)
-        tone = truth - np.float32(0.5) + np.float32(noise) * normal
-        planes = np.concatenate([_planes(tone, noise), truth[None].view(np.uint8)])
-        anywhere = places_of(np.ones_like(truth), MARGIN)[::13]
-        return training_set.put(number, planes, places_of(_is_near_edge(truth), MARGIN), anywhere)
-
-    edges, anywhere = training_set.fill(add_noise, control)
-    count = min(EXAMPLES, EXAMPLES_A_PIXEL * ink.size)
-    examples = mixed_examples(edges, anywhere, 12, training_set.planes[2])
-    network.train(training_set.planes, examples, count, rates=(LEARNING_RATE, 0))

@@ -53,17 +53,20 @@ def guard(
     been found. Returns the places that stay in doubt."""
     depth = np.empty(np.multiply(checked.shape, BLOCKS), np.uint8)
     pieces = list(tiles(checked.shape, 1 << 14))
-    ranges = np.empty(checked.shape, np.uint8)
+    has_highlight = np.empty_like(checked)
 
     def measure(tile: Tile) -> None:
         paper, tone = (
             without_margin(p, WIDEST) for p in _paper_and_tone(_blocks(grey, tile, WIDEST))
         )
         depth[scaled(tile, BLOCKS)] = _depth_of(paper, tone)
-        ranges[tile] = by_cell(tone, BLOCKS, np.maximum) - by_cell(tone, BLOCKS, np.minimum)
+        mean = by_cell(tone.astype(np.uint16), BLOCKS, np.add) // BLOCKS**2
+        has_highlight[tile] = (
+            _depth_of(by_cell(tone, BLOCKS, np.maximum), mean.astype(np.uint8)) > LEAST_HEIGHT // 2
+        )
 
     control.map(measure, pieces)
-    is_relit = _mend_light_strokes(grey, odds, checked & (ranges > LEAST_HEIGHT // 2), checked)
+    is_relit = _mend_light_strokes(grey, odds, checked & has_highlight, checked)
     # The gaps between light letters would pass for dark strokes.
     checked = checked & ~grown(is_lettered | is_relit, WINDOW // 2)
     if not (peaks := by_cell(depth, BLOCKS, np.maximum)[checked]).size:
@@ -143,16 +146,16 @@ def _mend(grey: Bytes, odds: Bytes, squares: Tile, wanted: Bits, faint: int) -> 
     np.maximum(part, MENDED, out=part, where=ink[: part.shape[0], : part.shape[1]])
 
 
-def _mend_light_strokes(grey: Bytes, odds: Bytes, is_varied: Bits, checked: Bits) -> Bits:
-    """Gives the squares in which it has put any back. Only those that are varied on the page, and
-    of one colour in the result, can have lost one."""
+def _mend_light_strokes(grey: Bytes, odds: Bytes, has_highlight: Bits, checked: Bits) -> Bits:
+    """Gives the squares in which it has put any back. Only those that have a highlight on the page,
+    and are of one colour in the result, can have lost one."""
     erased, everything = (
         np.zeros_like(checked),
         (slice(0, len(checked)), slice(0, checked.shape[1])),
     )
     black = with_margin(odds[::2, ::2], scaled(everything, BLOCKS), 0) > CENTRE
     is_flat = by_cell(black, BLOCKS, np.bitwise_or) == by_cell(black, BLOCKS, np.bitwise_and)
-    is_suspect = sum_nearby((is_varied & is_flat).astype(np.int32), WINDOW) >= 2 * WINDOW
+    is_suspect = sum_nearby((has_highlight & is_flat).astype(np.int32), WINDOW) > WINDOW
     for tile in (tile for tile in tiles(checked.shape, 1 << 10) if is_suspect[tile].any()):
         pixels, seen = _blocks(grey, tile, MARGIN), _blocks(odds, tile, MARGIN) > CENTRE
         ground, tone = (255 - plane for plane in _paper_and_tone(255 - pixels))

@@ -1,18 +1,16 @@
-from ...core.arrays import Bytes, Floats, Places, Values
+from ...core.arrays import Bytes, Places, Values
+
+SMALL_ISLAND: int
 
 def tally(block: Values, places: Places, ring: Places, rim: int) -> Places: ...
 def gather(
-    block: Values, places: Places, views: Places, first: Places, second: Places, rows: Bytes
-) -> None: ...
-def gather_beliefs(
-    votes: Values,
+    block: Values,
     places: Places,
-    views: Places,
-    spins: Values,
-    weights: Values,
-    table: Bytes,
+    offsets: Places,
+    first: Places,
+    second: Places,
+    zero: int,
+    one: int,
     rows: Bytes,
 ) -> None: ...
-def uncoupled(
-    levels: Bytes, rivals: Values, chances: Floats, within: float, between: float
-) -> Bytes: ...
+def mark_islands(block: Values, ring: Places, rim: int, least: int, states: Bytes) -> None: ...

@@ -1,4 +1,4 @@
-"""Whether a probability map has noise that can be removed, and the field of one that has not.
+"""The field of a probability map, which depends on whether it has noise that can be removed.
 
 A network's map is usually smooth already. Its errors are then not noise, and nothing in the map
 tells them from the truth.
@@ -8,14 +8,19 @@ import numpy as np
 
 from ...core.arrays import Bytes, Floats, bands
 from ...core.control import Control
+from ...core.model import Model, model_of_field
 from ...core.stack import RELATED, affinity
 from ...core.volume import VolumeModel
 from ...imageops.blocks import by_cell
 from ...imageops.components import Components
-from ...imageops.windows import excerpt
+from ...imageops.windows import Tile, excerpt, with_margin
+from ...networks.noise_network import MARGIN
 from ..levels import EVEN, FIELD, LOG_ODDS, STEPS_A_UNIT, TOP_LEVEL
+from ..noise import noise_levels
 from .labels import LabelFit, fit_labels
+from .map_noise import measured_noise, steps_of
 
+MEASURED_PIXELS = 1 << 20
 # Noise is everywhere: all but this share of the squares of this side span more than this range.
 # And it crosses one half: this share of the pixels have a speck of up to this area.
 QUIET_SHARE, SIDE, QUIET_RANGE = 0.25, 8, 0.06
@@ -29,7 +34,7 @@ EDGES = (1 / (1 + np.exp(-(LOG_ODDS[1:] + LOG_ODDS[:-1]).astype(np.float64) / 2)
 
 
 def is_noisy(chances: Floats) -> bool:
-    part = excerpt(chances, 1 << 20)
+    part = excerpt(chances, MEASURED_PIXELS)
     cells = part[: len(part) // SIDE * SIDE, : part.shape[1] // SIDE * SIDE]
     if not cells.size:
         return False
@@ -57,14 +62,31 @@ def own_levels(chances: Floats) -> Bytes:
     return levels.reshape(chances.shape)
 
 
-def fit_volume_map(chances: Floats, strength: float, seed: int, control: Control) -> LabelFit:
+def as_given(chances: Floats, beta: float, strength: float) -> Model:
+    """Each pixel's own log-odds make its field."""
+    with np.errstate(divide="ignore"):
+        odds = np.log(chances, dtype=np.float64) - np.log1p(-chances, dtype=np.float64)
+    return model_of_field(odds.round(6) / (2 * strength), beta)
+
+
+def noisy_map_levels(chances: Floats, strength: float, control: Control) -> Bytes:
+    """A map's errors come in patches, so its pixels are not independent evidence."""
+    tones, noise = measured_noise(steps_of(excerpt(chances, MEASURED_PIXELS)))
+
+    def tone_of(tile: Tile) -> Floats:
+        return tones.take(steps_of(with_margin(chances, tile, MARGIN, mirror=True)))
+
+    return noise_levels(chances.shape, tone_of, noise, strength, control)
+
+
+def fit_volume_map(chances: Floats, strength: float, control: Control) -> LabelFit:
     """A noisy volume's cut is taken as a mask with flips, in which surer voxels count for more."""
     cut = (chances > 0.5).view(np.uint8)
     if is_noisy(chances[len(chances) // 2]):
         # As many voxels are wrong at either side of one half, so the mean evidence is about 1.
         evidence = np.abs(chances - np.float32(0.5))
         evidence /= np.float32(round(float(evidence[::4].mean(dtype=np.float64)), 4))
-        if (fitted := fit_labels(cut, 2, strength, seed, control, evidence)).rate:
+        if (fitted := fit_labels(cut, 2, strength, control, evidence)).rate:
             return fitted
     between = BETA * (affinity(cut) >= RELATED)
     levels = own_levels(chances)

@@ -1,135 +1,109 @@
-"""What the perceptron for labels reads round a voxel. None of it depends on the voxel's own label.
+"""The voxels of a label image that are in doubt, and what the network reads round each."""
 
-With two labels it also reads a first belief about each neighbour, from a weighted vote. The voxel's
-own vote is taken out of that, as in the cavity method (Mezard, Parisi and Virasoro, 1987).
-"""
-
-import itertools
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Bytes, Places, Values
+from ...core.arrays import Bytes, Floats, Places, Values
 from ...core.stack import RELATED
-from ...networks.perceptron import InputOffset
-from ._votes import gather, gather_beliefs
+from ...networks.label_network import BETA, INPUTS, NEIGHBOURS, offsets_within
+from ...networks.weights import CENTRE, ONE
+from ._votes import gather, tally
 from .blocks import Blocks
+from .confusion import NEVER, Confusion
 
 # Slices that agree this well are read as a cube would be.
 CLOSE = 0.6
-# A neighbour's own vote, and the others' by their squared distance: in a slice, and in a volume.
-OWN_VOTE, FLAT_VOTES, DEEP_VOTES = 32, (0, 19, 13, 0, 7, 5, 0), (0, 7, 5, 3, 2, 1, 1)
-VOTE_REACH = 2
+# A voxel is surely right if no more of its ring differ from it than flips explain, within this many
+# deviations.
+RIGHT = 2
+# The commonest label's share of a ring, allowing for flips, is classed by these.
+MAJORITIES = 0.52, 0.66, 0.8, 0.92
 
 
-def _within(slices: int, reach: int) -> set[tuple[int, ...]]:
-    """The offsets whose squared distance is at most `reach`, up to so many slices away."""
-    across = range(-math.isqrt(reach), math.isqrt(reach) + 1)
-    every = itertools.product(range(-slices, slices + 1), across, across)
-    return {offset for offset in every if 0 < sum(n * n for n in offset) <= reach}
+class Doubtful(NamedTuple):
+    """Some voxels of a block. Each chooses between two labels."""
 
+    # In the block without its rim, and with it.
+    where: Values
+    places: Places
+    first: Places
+    second: Places
+    # The log-odds of the second that its own label gives. If infinite, they settle the choice.
+    odds: Floats
 
-class Block(NamedTuple):
-    """Flattened. The last two are empty unless there are two labels."""
-
-    labels: Values
-    spins: Values
-    votes: Values
+    def only(self, chosen: Values) -> "Doubtful":
+        return Doubtful._make(values[chosen] for values in self)
 
 
 class Neighbours:
+    """`affinity` says how well slices agree. A voxel's ring is its nearest neighbours."""
+
     def __init__(self, numbers: Values, labels: int, affinity: float) -> None:
-        if affinity < RELATED:
-            ring, near, far = _within(0, 5), _within(0, 10), _within(0, 26)
-        elif affinity < CLOSE:
-            ring, near, far = (
-                _within(0, 5) | _within(1, 1),
-                _within(1, 5),
-                _within(0, 20) | _within(1, 9),
-            )
-        else:
-            ring, near, far = _within(1, 3), _within(2, 5), _within(3, 11)
-        near, far = (near, far) if labels == 2 else (far, set())
-        offsets = np.array([*sorted(near), *sorted(far)])
-        reach = abs(offsets).max(0)
-        self.blocks = Blocks(
-            numbers, labels, (reach + VOTE_REACH * bool(far) * (reach > 0)).tolist()
-        )
-        self.ring = self.blocks.flat(np.array(sorted(ring)))
-        # Every way to mirror the offsets, and to turn them where the axes are alike.
-        orders = (
-            itertools.permutations(range(3)) if 0.9 < affinity < 1.1 else ((0, 1, 2), (0, 2, 1))
-        )
-        signs = list(itertools.product((1, -1), repeat=3))
-        views = self.blocks.flat(
-            np.array([offsets[:, order] * way for order in orders for way in signs])
-        )
-        self._near, self._far = views[:, : len(near)].copy(), views[:, len(near) :].copy()
-        by_distance, slices = (FLAT_VOTES, 0) if affinity < CLOSE else (DEEP_VOTES, VOTE_REACH)
-        voters = {
-            o: by_distance[sum(n * n for n in o)] for o in _within(slices, len(by_distance) - 1)
-        }
-        self._weights = np.array([voters.get(offset, 0) for offset in sorted(far)], np.int16)
-        self._voters = {
-            vote: self.blocks.flat(
-                np.array([o for o in sorted(voters) if voters[o] == vote])
-            ).tolist()
-            for vote in (set(voters.values()) if far else ())
-        }
-        self._most_votes = OWN_VOTE + sum(voters.values())
-        self.inputs = [InputOffset(0, 0, column, 1, 1.6) for column in range(len(near))]
-        self.inputs += [
-            InputOffset(0, 0, column, 128, 200) for column in range(len(near), len(offsets))
-        ]
+        self.is_deep, self._affinity = affinity >= RELATED, min(affinity, 1.5)
+        self.beta_between = round(BETA * min(affinity, 1), 3) * self.is_deep
+        reaches = (2, 2) if affinity >= CLOSE else (5, 0) if self.is_deep else (5,)
+        offsets = NEIGHBOURS[self.is_deep]
+        self.blocks = Blocks(numbers, labels, offsets.max(0).tolist())
+        self.ring, self._read = map(self.blocks.flat, (offsets_within(*reaches), offsets))
 
-    def read(self, labels: Values) -> Block:
-        """Of one padded block, or several in a line."""
-        if not self._voters:
-            return Block(labels, *np.empty((2, 0), np.int16))
-        spins = (labels == 1).view(np.int8) - (labels == 0).view(np.int8)
-        votes, rim = spins * np.int16(OWN_VOTE), max(map(max, self._voters.values()))
-        for vote, offsets in self._voters.items():
-            total = np.zeros(len(spins) - 2 * rim, np.int8)
-            for offset in offsets:
-                total += spins[rim + offset :][: len(total)]
-            votes[rim:-rim] += total * np.int16(vote)
-        return Block(labels, spins.astype(np.int16), votes)
+    def doubtful(self, block: Values, confusion: Confusion) -> Doubtful:
+        blocks, ring, rates = self.blocks, len(self.ring), confusion.rates
+        own, spread = blocks.inner(block), np.sqrt(ring * rates * (1 - rates))
+        fewest = ring - np.floor(ring * rates + RIGHT * spread).astype(np.int8)
+        where = np.flatnonzero(
+            self._alike(block) < (fewest * (confusion.arrives > NEVER)).take(own)
+        )
+        places, seen = blocks.places[where], own[where].astype(np.int32)
+        commonest, next_commonest, _, alike = tally(block, places, self.ring, blocks.rim)
+        # Its own label is one of the two, unless that has next to no support and two others have.
+        is_third = (alike < 2) & (next_commonest != blocks.rim) & (rates[commonest] > 0)
+        first, second = commonest, np.where((seen == commonest) | is_third, next_commonest, seen)
+        if blocks.rim == 2:
+            second = np.where(first == 2, seen, 1 - first)
+        odds = confusion.log_chance(second, seen) - confusion.log_chance(first, seen)
+        # With no neighbour like it, a voxel that can be a flip is one.
+        is_lone = (alike == 0) & (seen == second) & (abs(odds) < -NEVER / 6)
+        odds[is_lone | (second == blocks.rim)] = -np.inf
+        odds[first == blocks.rim] = np.inf
+        return Doubtful(where, places, first, second, odds)
 
-    def alike(self, labels: Values) -> Bytes:
-        """For each voxel of a block, how many of its ring have its own label."""
-        count, rim = np.zeros(len(labels), np.uint8), int(self.ring.max())
-        for offset in self.ring.tolist():
-            count[rim:-rim] += labels[rim + offset :][: len(labels) - 2 * rim] == labels[rim:-rim]
-        return self.blocks.inner(count)
-
-    def beliefs(self, rate: float) -> Bytes:
-        """For each total of votes, from the least, the mean spin as a byte."""
-        step = math.log(1 / rate - 1) / OWN_VOTE / 2
-        totals = range(-self._most_votes, self._most_votes + 1)
-        return np.array([round(128 + 127 * math.tanh(step * total)) for total in totals], np.uint8)
+    def roughness(self, block: Values, places: Places, votes: Places, rate: float) -> Floats:
+        """How much of the image is near an outline, and how often a voxel there differs from a
+        majority of each size. `votes` is the tally of these places. Smooth shapes seldom do."""
+        ring, rim = self.ring, self.blocks.rim
+        is_inside = (block[places + ring.min()] != rim) & (block[places + ring.max()] != rim)
+        shares = np.arange(len(ring) + 1) / len(ring) / (1 - rate)
+        sizes = np.searchsorted(MAJORITIES, shares).take(votes[2, is_inside])
+        differs = (block[places] != votes[0])[is_inside]
+        counts, differing = (np.bincount(sizes, w, len(MAJORITIES) + 1) for w in (None, differs))
+        unexplained = (differing + 3) / (counts + 10) - rate
+        outlines = math.log((counts[:2].sum() + 1) / (counts.sum() + 3)) + 2
+        return np.array([round(outlines, 3), *(unexplained[1:-1] * (12, 25, 40) - 1)], np.float32)
 
     def rows(
-        self,
-        block: Block,
-        places: Places,
-        first: Places,
-        second: Places,
-        beliefs: Bytes,
-        views: int | None = None,
+        self, block: Values, voxels: Doubtful, confusion: Confusion, roughness: Floats
     ) -> Bytes:
-        """Each place's inputs, as one plane. The places take the first `views` views in turn."""
-        # The perceptron reads a little past the last.
-        rows, near = np.zeros((len(places) + 1, len(self.inputs)), np.uint8), self._near.shape[1]
-        gather(block.labels, places, self._near[:views], first, second, rows[:, :near])
-        if self._voters:
-            gather_beliefs(
-                block.votes,
-                places,
-                self._far[:views],
-                block.spins,
-                self._weights,
-                beliefs,
-                rows[:, near:],
-            )
-        return rows[None]
+        """The network's inputs for each voxel."""
+        first, second, count = voxels.first, voxels.second, len(self._read)
+        rows = np.empty((len(first), INPUTS[self.is_deep]), np.uint8)
+        gather(block, voxels.places, self._read, first, second, CENTRE, ONE, rows)
+        facts: tuple[Values | float, ...] = (
+            confusion.log_chance(first, second) + 4,
+            confusion.log_chance(second, first) + 4,
+            20 * confusion.log_chance(first, first) + 3,
+            (5 * self._affinity - 3.5) * self.is_deep,
+            *roughness.tolist(),
+        )
+        for number, fact in enumerate(facts):
+            byte = (ONE * np.reshape(fact, (-1, 1)) + CENTRE).clip(0, 255).astype(np.uint8)
+            rows[:, count + number :: len(facts)] = byte
+        return rows
+
+    def _alike(self, block: Values) -> Bytes:
+        """For each voxel of a block, how many of its ring have its own label."""
+        count, rim = np.zeros(len(block), np.uint8), int(self.ring.max())
+        for offset in self.ring.tolist():
+            count[rim:-rim] += block[rim + offset :][: len(block) - 2 * rim] == block[rim:-rim]
+        return self.blocks.inner(count)

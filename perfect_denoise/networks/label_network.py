@@ -1,0 +1,46 @@
+"""The network that chooses between two labels for a voxel, from its neighbours. It is a pair of
+perceptrons, for a flat image and for a volume, written once for training and for use."""
+
+import itertools
+import math
+
+import numpy as np
+
+from ..core.arrays import Bytes, Floats, Values
+from .grids import IntegerGrids
+from .unet import OUTPUTS, Grid, GridArithmetic
+from .weights import STEP, shipped
+
+# It was trained through a coupling of this strength, and so allows for its pull.
+BETA = 0.25
+
+
+def offsets_within(*reaches: int) -> Values:
+    """Steps along the three axes. In a slice that is k away, they go up to a squared distance of
+    `reaches[k]` within the slice."""
+    across, deep = (range(-most, most + 1) for most in (math.isqrt(reaches[0]), len(reaches) - 1))
+    every = itertools.product(deep, across, across)
+    return np.array(
+        [(z, y, x) for z, y, x in every if (z or y or x) and y * y + x * x <= reaches[abs(z)]]
+    )
+
+
+# By whether slices are coupled: the neighbours that it reads, and its inputs in all. A neighbour is
+# -1 for the first label, 1 for the second and 0 for any other. The rest describe the noise.
+NEIGHBOURS = {False: offsets_within(41), True: offsets_within(25, 13, 8, 4)}
+INPUTS = {False: 144, True: 256}
+
+
+def run_labels(rows: Grid, is_deep: bool, use: GridArithmetic) -> Grid:
+    """The first channel is the log-odds of the second label, before the voxel's own evidence."""
+    name, width = "deep" if is_deep else "flat", 96
+    found = use.layer(f"{name}_neighbours", width, rows, is_input=True)
+    found = use.layer(f"{name}_mix", width, use.layer(f"{name}_narrow", 48, found), onto=found)
+    return use.layer(
+        f"{name}_output", OUTPUTS, use.layer(f"{name}_last", 32, found), rectified=False
+    )
+
+
+def read_labels(rows: Bytes, is_deep: bool, kernel: int) -> Floats:
+    use = IntegerGrids(shipped("labels"), kernel, is_tile=True)
+    return np.float32(STEP) * np.asarray(run_labels(rows[None], is_deep, use)[0, :, 0], np.float32)

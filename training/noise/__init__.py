@@ -1,0 +1,1 @@
+"""Pages and probability maps under continuous noise."""
