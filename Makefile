@@ -64,10 +64,10 @@ pages: install $(VENV)/with-train
 STEPS_specks := 37500
 STEPS_flips := 15000
 STEPS_grey := 24000
-STEPS_labels := 8000
+STEPS_labels := 11000
 STEPS_noise := 6000
-STEPS_sheet := 27000
-STEPS_upright := 20000
+STEPS_sheet := 25000
+STEPS_upright := 13000
 weights: $(addprefix weights-,$(or $(ONLY),specks flips grey labels noise sheet upright))
 
 # Goes on from build/NAME.npz, if that is there.

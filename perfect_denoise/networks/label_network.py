@@ -12,7 +12,7 @@ from .unet import OUTPUTS, Grid, GridArithmetic
 from .weights import STEP, shipped
 
 # It was trained through a coupling of this strength, and so allows for its pull.
-BETA = 0.25
+BETA = 0.4
 
 
 def offsets_within(*reaches: int) -> Values:
@@ -41,6 +41,9 @@ def run_labels(rows: Grid, is_deep: bool, use: GridArithmetic) -> Grid:
     )
 
 
-def read_labels(rows: Bytes, is_deep: bool, kernel: int) -> Floats:
-    use = IntegerGrids(shipped("labels"), kernel, is_tile=True)
-    return np.float32(STEP) * np.asarray(run_labels(rows[None], is_deep, use)[0, :, 0], np.float32)
+def read_labels(rows: Bytes, is_deep: bool, twice: bool, kernel: int) -> Floats:
+    """`twice` also reads the neighbours mirrored, to average out some of the error."""
+    use, count = IntegerGrids(shipped("labels"), kernel, is_tile=True), len(NEIGHBOURS[is_deep])
+    views = [rows, np.hstack([rows[:, count - 1 :: -1], rows[:, count:]])] if twice else [rows]
+    outputs = [run_labels(view[None], is_deep, use)[0, :, 0] for view in views]
+    return np.float32(STEP) * np.asarray(np.mean(outputs, 0, np.float32))

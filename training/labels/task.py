@@ -37,7 +37,7 @@ class Examples(NamedTuple):
 def _flipped(truth: Plane, labels: int, chance: Chance) -> tuple[Plane, Confusion]:
     """The package has to estimate the rates."""
     rng = chance.rng
-    rate = chance.scale(0.03, 0.33) if chance.of(0.75) else chance.scale(0.002, 0.03)
+    rate = chance.between(0.03, 0.3) if chance.of(0.75) else chance.scale(0.002, 0.03)
     rates = (rate * np.exp(-rng.exponential(1, labels) * chance.of(0.15))).clip(1e-3)
     steps = rng.integers(1, labels, truth.shape, np.uint8)
     seen = (truth + steps * (rng.random(truth.shape, np.float32) < rates[truth])) % np.uint8(labels)

@@ -23,6 +23,8 @@ from .neighbours import Neighbours
 # The flips are measured on about this many voxels, from this many blocks.
 MEASURED_VOXELS, MEASURED_BLOCKS = 400_000, 6
 ROWS_AT_ONCE = 4096
+# Past this rate of flips, a second reading is worth its time.
+HEAVY_RATE = 0.12
 
 
 class LabelFit(NamedTuple):
@@ -46,6 +48,7 @@ def fit_labels(
     if measured is None:
         return LabelFit(model, None)
     confusion, roughness = measured
+    is_heavy = confusion.rate > HEAVY_RATE
 
     def fill(box: Box) -> None:
         voxels = neighbours.doubtful(block := blocks.padded(box), confusion)
@@ -56,7 +59,7 @@ def fit_labels(
         for start in range(0, len(asked), ROWS_AT_ONCE):
             part = asked[start : start + ROWS_AT_ONCE]
             rows = neighbours.rows(block, voxels.only(part), confusion, roughness)
-            odds[part] += read_labels(rows, neighbours.is_deep, control.kernel)
+            odds[part] += read_labels(rows, neighbours.is_deep, is_heavy, control.kernel)
         if rivals is None:
             levels[box][at] = levels_or_fixed(np.where(voxels.second == 1, odds, -odds))
         else:
