@@ -63,7 +63,7 @@ pages: install $(VENV)/with-train
 
 STEPS_specks := 37500
 STEPS_flips := 15000
-STEPS_grey := 24000
+STEPS_grey := 30000
 STEPS_labels := 11000
 STEPS_noise := 6000
 STEPS_sheet := 25000

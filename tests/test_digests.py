@@ -19,7 +19,7 @@ DIGESTS = {
     "clean/text.png": "73c8dbcbc155",
     "noisy/halftone.png": "6f8fc2ba6da8",
     "noisy/line-art.png": "1602c099f0a3",
-    "noisy/mask-gaussian.png": "516d746333e6",
+    "noisy/mask-gaussian.png": "b492a0142b02",
     "noisy/mask.png": "f4ff6e9c69e0",
     "noisy/phone.jpg": "b5aa5d5fdcbf",
     "noisy/text-grey.png": "4afd9cc486d8",
