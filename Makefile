@@ -55,7 +55,7 @@ release-check:
 # These two need the Debian packages in training/packages.txt. docs/training.md has the details.
 training-check: install $(VENV)/with-test $(VENV)/with-lint $(VENV)/with-train
 	$(BIN)/mypy training
-	$(BIN)/python -m pytest -q tests/training
+	$(BIN)/python -m pytest -q -n auto --maxprocesses 8 tests/training
 
 # CLONES is a folder with a clone of each source in training/real/*.toml.
 pages: install $(VENV)/with-train
@@ -66,9 +66,10 @@ STEPS_flips := 15000
 STEPS_grey := 30000
 STEPS_labels := 11000
 STEPS_noise := 6000
-STEPS_sheet := 25000
+STEPS_sheet := 19000
+STEPS_gutter := 25000
 STEPS_upright := 13000
-weights: $(addprefix weights-,$(or $(ONLY),specks flips grey labels noise sheet upright))
+weights: $(addprefix weights-,$(or $(ONLY),specks flips grey labels noise sheet gutter upright))
 
 # Goes on from build/NAME.npz, if that is there.
 weights-%: install $(VENV)/with-train

@@ -94,7 +94,7 @@ def leaves_of(page: Page, options: Options, progress: Progress | None = None) ->
             turns = turns_to_upright(whole.look.letters, whole.driver.control)
             whole = examine(turned(page, turns)) if turns else whole
         may_split = options.split and page.kind == "page" and page.freedom == "free"
-        opening = whole.look.scene.opening if may_split else None
+        opening = whole.look.scene.as_book(whole.driver.control)[1] if may_split else None
     rotation = None if options.rotate is None else 90 * turns
     whole.driver.note(rotation=rotation, unfinished=_unfinished(page, options))
     if not (opening and opening.is_spread):

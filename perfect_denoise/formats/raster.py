@@ -23,11 +23,13 @@ FOR_VIPS = "PNG", "JPEG", "GIF", "WebP"
 # A mask's values do not survive these.
 LOSSY = "JPEG", "JPEG 2000", "AVIF", "HEIC"
 EXPOSURE_TAGS = {Tag.ExposureTime, Tag.FNumber, Tag.FocalLength}
+# We have a limit of our own, which is checked on the header. Pillow's is lower.
+Image.MAX_IMAGE_PIXELS = None
 
 
 def headers(source: Source) -> Iterator[Header]:
     kind = str(source.kind)
-    image = _opened(kind, source.file)
+    image = opened(kind, source.file)
     frames = getattr(image, "n_frames", 1)
 
     def cut(frame: int) -> StoredPage:
@@ -59,8 +61,8 @@ def headers(source: Source) -> Iterator[Header]:
         yield Header(image.width, image.height, partial(cut, frame))
 
 
-def _opened(kind: str, file: IO[bytes]) -> Any:
-    """Image.open would import every plug-in, and apply a limit on pixels of its own."""
+def opened(kind: str, file: IO[bytes]) -> Any:
+    """Reads only the header. Image.open would import every plug-in."""
     if kind == "HEIC":
         try:
             from pillow_heif import HeifImageFile
@@ -72,7 +74,7 @@ def _opened(kind: str, file: IO[bytes]) -> Any:
 
 
 def _decode(kind: str, data: bytes) -> Values:
-    image = _opened(kind, io.BytesIO(data))
+    image = opened(kind, io.BytesIO(data))
     # Pillow rounds deep colour to bytes, and its brightest values wrap round to black.
     if kind == "JPEG 2000" and image.mode in ("LA", "RGB", "RGBA") and _jpeg_2000_bits(data) > 8:
         from imagecodecs import jpeg2k_decode

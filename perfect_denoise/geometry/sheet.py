@@ -12,7 +12,7 @@ from ..imageops.blocks import regridded
 from ..imageops.components import Components
 from ..imageops.resampling import zoomed
 from ..imageops.warping import nearest
-from ..networks.grey_network import read_sheet
+from ..networks.grey_network import read_gutter, read_sheet
 from ..networks.grey_unet import THUMBNAIL
 from .gutter import Fold, Opening, find_opening
 
@@ -42,10 +42,18 @@ class Scene(NamedTuple):
     """The sheet is None if the page fills its image."""
 
     sheet: Sheet | None
-    opening: Opening | None
+    thumbnail: Bytes
     # Of the sheet network's blocks: how many there are, and their side in pixels.
     shape: tuple[int, ...]
     side: int
+
+    def as_book(self, control: Control) -> tuple["Scene", Opening | None]:
+        """A second look, by the gutter network. If that sees no surround, there is none to cut."""
+        of_pages, of_gutter = read_gutter(self.thumbnail, control)
+        pages = _sheet(of_pages, self.side)
+        on_pages = ~pages.surround if pages else np.ones(self.shape, np.bool_)
+        scene = self if pages else self._replace(sheet=None)
+        return scene, find_opening(of_gutter, on_pages, self.side)
 
     def sheet_within(self, fold: Fold | None) -> Sheet | None:
         """What lies beyond a gutter counts as surround."""
@@ -59,10 +67,8 @@ class Scene(NamedTuple):
 
 def read_scene(planes: Bytes, control: Control) -> Scene:
     factor = max(1, round(max(planes.shape[1:]) / THUMBNAIL + 0.2))
-    of_sheet, of_gutter = read_sheet(zoomed(planes, Fraction(1, factor)), control)
-    sheet = _sheet(of_sheet, 2 * factor)
-    on_sheet = ~sheet.surround if sheet else np.ones(of_sheet.shape, np.bool_)
-    return Scene(sheet, find_opening(of_gutter, on_sheet, 2 * factor), on_sheet.shape, 2 * factor)
+    odds = read_sheet(thumbnail := zoomed(planes, Fraction(1, factor)), control)
+    return Scene(_sheet(odds, 2 * factor), thumbnail, odds.shape, 2 * factor)
 
 
 def _sheet(odds: Floats, side: int) -> Sheet | None:

@@ -17,7 +17,7 @@ from ..networks.grey_features import SQUARE
 from ..networks.grey_network import Layout, read_layout
 from ..networks.grey_unet import HAS_BLACK
 from .framing import Framing, Request, corners_of_boxes, framing_of
-from .gutter import Fold
+from .gutter import Fold, Opening
 from .look import LEAST_WRITING, GreyLook
 from .sheet import Sheet
 from .size import SURELY_WRITING, zoom_for
@@ -57,7 +57,10 @@ class Survey(NamedTuple):
 
 def survey(look: GreyLook, scale: Scale, request: Request, control: Control) -> Survey:
     planes, layout, shape = look.planes, look.layout, look.planes.shape[1:]
-    fold = request.fold or (_whole_page(look) if request.crop else None)
+    fold = request.fold
+    if request.crop:
+        look.scene, opening = look.scene.as_book(control)
+        fold = fold or _whole_page(look, opening)
     sheet = look.scene.sheet_within(fold)
     is_outside, is_surround = _surround(sheet, fold, None, layout, Fraction(1))
     zoom, framing = zoom_for(layout, ~is_surround), Framing()
@@ -85,10 +88,10 @@ def survey(look: GreyLook, scale: Scale, request: Request, control: Control) -> 
     return Survey(planes, zoom, scale, layout, framing, is_outside, is_surround)
 
 
-def _whole_page(look: GreyLook) -> Fold | None:
+def _whole_page(look: GreyLook, opening: Opening | None) -> Fold | None:
     """The side of a gutter to crop to. Writing beyond it that the frame has not cut off may be a
     column or a note of this page, and then nothing is cut."""
-    if not (fold := look.scene.opening and look.scene.opening.whole_page):
+    if not (fold := opening and opening.whole_page):
         return None
     rows, columns = np.nonzero(look.layout.writing(SURELY_WRITING, LEAST_WRITING))
     beyond = columns[fold.excludes(SQUARE * (columns + 0.5), SQUARE * (rows + 0.5), SQUARE)]

@@ -76,13 +76,21 @@ def read_layout(planes: Bytes, control: Control) -> Layout:
     return Layout(*_look_over("grey", LAYOUT_WIDTHS, planes, control))
 
 
-def read_sheet(thumbnail: Bytes, control: Control) -> tuple[Floats, Floats]:
-    """For each 2x2 pixels, the log-odds that they are on the sheet, and on a gutter."""
-    layout, of_sheet = _look_over("sheet", SHEET_WIDTHS, thumbnail, control)
-    of_gutter = run_gutter(layout, IntegerGrids(shipped("sheet"), control.kernel, is_tile=False))
+def read_sheet(thumbnail: Bytes, control: Control) -> Floats:
+    """For each 2x2 pixels, the log-odds that they are on the sheet."""
+    return _by_block(_look_over("sheet", SHEET_WIDTHS, thumbnail, control)[1], thumbnail)
+
+
+def read_gutter(thumbnail: Bytes, control: Control) -> tuple[Floats, Floats]:
+    """For each 2x2 pixels, the log-odds that they are on a book's pages, and on its gutter."""
+    layout, of_pages = _look_over("gutter", SHEET_WIDTHS, thumbnail, control)
+    of_gutter = run_gutter(layout, IntegerGrids(shipped("gutter"), control.kernel, is_tile=False))
+    return _by_block(of_pages, thumbnail), _by_block(of_gutter, thumbnail)
+
+
+def _by_block(outputs: Values, thumbnail: Bytes) -> Floats:
     height, width = (-(-side // 2) for side in thumbnail.shape[1:])
-    sheet, gutter = (dealt_out(outputs, 4)[:height, :width, 0] for outputs in (of_sheet, of_gutter))
-    return sheet * np.float32(STEP), gutter * np.float32(STEP)
+    return dealt_out(outputs, 4)[:height, :width, 0] * np.float32(STEP)
 
 
 class Strokes(NamedTuple):

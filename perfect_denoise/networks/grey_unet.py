@@ -2,7 +2,7 @@
 
 Each is a U-Net. The grey network has two: a coarse one reads
 the layout of the whole page, and a fine one reads the strokes of one tile and is told the layout
-there. The sheet network is a coarse one alone, which reads a thumbnail.
+there. The sheet and gutter networks are each a coarse one alone, which reads a thumbnail.
 """
 
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ def run_stem(quads: Grid, cells: Grid, widths: Sequence[int], use: GridArithmeti
 
 
 def run_gutter(layout: Grid, use: GridArithmetic) -> Grid:
-    """From the sheet network's layout, the log-odds that each 2x2 pixels lie on a gutter."""
+    """From the gutter network's layout, the log-odds that each 2x2 pixels lie on a gutter."""
     return use.layer("gutter_output", OUTPUTS, refined(use, "gutter", layout), rectified=False)
 
 

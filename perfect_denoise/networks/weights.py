@@ -14,7 +14,7 @@ import numpy as np
 
 from ._layer import Layer
 
-Network = Literal["flips", "grey", "labels", "noise", "sheet", "specks", "upright"]
+Network = Literal["flips", "grey", "gutter", "labels", "noise", "sheet", "specks", "upright"]
 
 # The fixed-point value of 1.
 ONE = 32

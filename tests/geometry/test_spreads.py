@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 import scenes
 from books import LEFT, RIGHT, copied_spread, empty_rows, extent, printed, spread
-from helpers import known_fault
 
 from perfect_denoise import UsageError, denoise, denoise_spread
 
@@ -19,16 +18,10 @@ def test_each_half_is_finished_by_itself(degrees):
     lean = np.tan(np.radians(degrees)) * height / 2
     assert (top, bottom) == pytest.approx((710 - lean, 710 + lean), abs=10)
     for half, truth in zip(halves, (LEFT, RIGHT), strict=True):
-        assert half.image.sum() > 0.9 * truth.sum()
+        assert half.image.sum() == pytest.approx(truth.sum(), rel=0.2)
         assert empty_rows(half.image) > 0.7 * empty_rows(truth)
         assert half.image.shape == pytest.approx(truth.shape, rel=0.06)
     assert min(x for x, _ in halves[1].statistics.sheet) > 640
-
-
-@known_fault("small type comes out a quarter bolder")
-def test_each_half_has_as_much_ink_as_its_page():
-    for half, truth in zip(denoise_spread(spread(), finish=True), (LEFT, RIGHT), strict=True):
-        assert half.image.sum() == pytest.approx(truth.sum(), rel=0.2)
 
 
 def test_a_copied_spread_loses_nothing_and_repeats_nothing():

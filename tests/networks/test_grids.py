@@ -72,4 +72,4 @@ def test_tiles_leave_no_seams(monkeypatch):
         layout = grey_network.read_layout(planes, Control())
         skipped = np.zeros(layout.pitch.shape, bool)
         pages.append(grey_network.read_strokes(planes, layout, skipped, Control()))
-    assert np.array_equal(*pages)
+    assert all(map(np.array_equal, *pages))

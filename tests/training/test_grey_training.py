@@ -31,13 +31,13 @@ from training.grey.pages import Page
 from training.grey.scans import scanned_page
 from training.grey.writing import HISTORIC, MODERN, NOTES, till_roll, written
 from training.grids import FloatGrids, inputs_of
+from training.gutter import task as gutter
 from training.labels import task as labels
 from training.noise import task as noise
 from training.parameters import Parameters
 from training.real import store
 from training.real.labels import FREE, INK, PAPER
 from training.real.sources import Source, sources
-from training.sheet import task as sheet
 from training.train import train
 from training.upright import task as upright
 
@@ -115,20 +115,27 @@ def test_every_drawing_covers_part_of_a_page(drawing):
     assert 0 < cover.mean() < 0.7
 
 
+# The gutter network's loss includes the sheet's. The noise network's is the logarithm of an error.
 @pytest.mark.parametrize(
-    ("name", "module"),
-    [("grey", grey), ("sheet", sheet), ("upright", upright), ("labels", labels), ("noise", noise)],
+    ("name", "module", "steps", "error"),
+    [
+        ("grey", grey, 40, float),
+        ("gutter", gutter, 40, float),
+        ("upright", upright, 200, float),
+        ("labels", labels, 40, float),
+        ("noise", noise, 40, np.exp),
+    ],
 )
-def test_training_lowers_the_loss_on_other_pages(tmp_path, scan, name, module):
+def test_training_lowers_the_loss_on_other_pages(tmp_path, scan, name, module, steps, error):
     task = module.task(scan[0])._replace(rate=0.01)
     unseen = [[[draw(Chance(2, n))] for draw in task.sources] for n in range(10)]
 
     def mean_loss(parameters):
         return np.mean([task.loss(parameters, Chance(3, n), *unseen[n]).item() for n in range(10)])
 
-    train(task, trained := Parameters(), 1, 40, 2, lambda: None)
+    train(task, trained := Parameters(), 1, steps, 2, lambda: None)
     torch.manual_seed(1)  # the weights that the training began with
-    assert mean_loss(trained) < 0.8 * mean_loss(Parameters())
+    assert error(mean_loss(trained)) < 0.8 * error(mean_loss(Parameters()))
     trained.export(tmp_path / "tiny.npz")
     assert load_weights(tmp_path / "tiny.npz").layers.keys() == shipped(name).layers.keys()
 

@@ -87,7 +87,7 @@ def _block(sheet: Sheet, room: Plane, *, is_sparse: bool) -> Plane:
         cover[box] = lettered(chance, writer, shape_of(box), text=text)
     if size > 45 and chance.of(0.4):
         bold = 1 + int(size * chance.between(0.02, 0.1))
-        cover = cv2.dilate(cover, np.ones((bold, bold), np.uint8))
+        cover[:] = cv2.dilate(cover, np.ones((bold, bold), np.uint8))
     cover *= room
     room[box] = False
     return blur(cover, 0.4)

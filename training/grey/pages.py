@@ -52,7 +52,8 @@ def draw_page(chance: Chance) -> Page:
     has_surround = kind in (_office, _historic, _receipt, _blank, _notebook) and chance.of(0.22)
     is_whole = (has_surround and camera.surround(sheet)) or kind is _shapes or chance.of(0.5)
     if not is_rendered:
-        glare = {_panelled: 0.4, _dark: 0.4, _cover: 0.2, _whiteboard: 0.85}.get(kind, 0.06)
+        glossy: dict[object, float] = {_panelled: 0.4, _dark: 0.4, _cover: 0.2, _whiteboard: 0.85}
+        glare = glossy.get(kind, 0.06)
         perhaps(sheet, {camera.shadow: 0.15, camera.light: 0.4, camera.glare: glare})
     sheet.coarseness = any_coarseness(chance, sheet.size)
     rgb = camera.captured(sheet, is_rendered=is_rendered)

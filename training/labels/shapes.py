@@ -34,7 +34,7 @@ class Space:
             step = max(0.7 * reach, spacing)
             knots = np.arange(-2.5 * reach // step, ((side - 1) * spacing + 2.5 * reach) / step + 1)
             bell = np.exp(-0.5 * ((np.arange(side)[:, None] * spacing - step * knots) / reach) ** 2)
-            weights.append(np.float32(bell / np.linalg.norm(bell, axis=1, keepdims=True)))
+            weights.append((bell / np.linalg.norm(bell, axis=1, keepdims=True)).astype(np.float32))
         values = self.chance.rng.standard_normal([w.shape[1] for w in weights], np.float32)
         for along in weights:
             values = np.tensordot(values, along, (0, 1))
@@ -44,7 +44,9 @@ class Space:
         return np.moveaxis(np.indices(self.shape, np.float32), 0, 3) * self.spacing
 
     def somewhere(self) -> Plane:
-        return np.float32(self.chance.rng.random(3) * np.subtract(self.shape, 1) * self.spacing)
+        return np.asarray(
+            self.chance.rng.random(3) * np.subtract(self.shape, 1) * self.spacing, np.float32
+        )
 
 
 def pores(space: Space) -> Plane:
@@ -80,7 +82,7 @@ def bodies(space: Space) -> Plane:
     for _ in range(chance.whole(2, round(4 + 60 / radius))):
         centre, radii = space.somewhere(), np.float32(radius * np.exp(chance.rng.normal(0, 0.3, 3)))
         reach = 1.8 * radii.max()
-        starts, ends = (np.int32((centre + way) / space.spacing) for way in (-reach, reach))
+        starts, ends = (((centre + way) / space.spacing).astype(int) for way in (-reach, reach))
         near = tuple(map(slice, starts.clip(0), ends + 2))
         turn = np.linalg.qr(chance.rng.normal(size=(3, 3)))[0] if is_turned else np.eye(3)
         away = np.linalg.norm((places[near] - centre) @ turn / radii, np.inf if is_box else 2, 3)

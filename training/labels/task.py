@@ -77,7 +77,9 @@ def draw_examples(is_deep: bool, chance: Chance) -> Examples:
     roughness = neighbours.roughness(block, blocks.places, votes, confusion.rate)
     rows = neighbours.rows(block, voxels, confusion, roughness)
     return Examples(
-        rows, np.float32(voxels.odds + pull), np.float32(right[chosen] == voxels.second)
+        rows,
+        (voxels.odds + pull).astype(np.float32),
+        (right[chosen] == voxels.second).astype(np.float32),
     )
 
 
@@ -101,5 +103,5 @@ def loss_of(parameters: Parameters, chance: Chance, *pools: Sequence[Examples]) 
 
 
 def task(scans: Sequence[Path]) -> Task:
-    sources = {partial(draw_examples, is_deep): 1 for is_deep in (False, True)}
-    return Task(sources, 1, loss_of, rate=0.012, pool=2000)
+    flat, deep = (partial(draw_examples, is_deep) for is_deep in (False, True))
+    return Task({flat: 1, deep: 1}, 1, loss_of, rate=0.012, pool=2000)

@@ -36,7 +36,8 @@ def _white(chance: Chance) -> Plane:
 
 def _noisy_page(truth: Plane, chance: Chance) -> Plane:
     """The package has to estimate the two tones and the noise."""
-    noise, tone = chance.scale(0.12, 1.7), truth - np.float32(0.5)
+    noise = chance.scale(0.12, 1.7)
+    tone: Plane = truth - np.float32(0.5)
     tone = blur(tone, chance.scale(0.4, 1)) if chance.of(0.15) else tone
     grain = chance.noise(SHAPE, chance.scale(0.4, 1)) if chance.of(0.12) else _white(chance)
     tone = tone + np.float32(noise) * grain
@@ -74,7 +75,7 @@ def _window(ink: Plane, chance: Chance) -> Plane:
     span = round(SIDE / chance.scale(1, 3)) if chance.of(0.2) else SIDE
     for _ in range(4):
         top, left = (chance.whole(0, side - span) for side in ink.shape)
-        window = ink[top : top + span, left : left + span].astype(np.float32)
+        window: Plane = ink[top : top + span, left : left + span].astype(np.float32)
         if window.min() < window.max():
             break
     window = window if span == SIDE else cv2.resize(blur(window, 0.6), SHAPE).round()

@@ -177,7 +177,7 @@ def hold(sheet: Sheet, on_sheet: Plane) -> Plane:
     edge = np.argwhere(np.diff(np.pad(on_sheet > 0.5, [(0, 0), (1, 1)]), axis=1))
     if not len(edge):
         return cover
-    y, x = chance.pick(edge).tolist()
+    y, x = edge[chance.whole(0, len(edge) - 1)].tolist()
     inward, width = 1 if 2 * x < sheet.shape[1] else -1, chance.whole(10, 24)
     for number in range(chance.pick([1, 1, 2, 4])):
         tip = x + inward * chance.whole(0, 16), y + number * width

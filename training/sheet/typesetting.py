@@ -121,7 +121,7 @@ def with_edge_plate(chance: Chance, cover: Plane) -> None:
     start = chance.whole(0, view.shape[1] - int(length))
     area = view[:depth, start : start + max(8, int(length))]
     turns = chance.pick([0, 1]) if area.shape[0] < area.shape[1] else 0
-    area[:] = np.rot90(plate(chance, np.rot90(area, turns).shape), -turns)  # type: ignore[arg-type]
+    area[:] = np.rot90(plate(chance, np.rot90(area, turns).shape), -turns)
 
 
 def dust(chance: Chance, shape: Shape) -> Plane:

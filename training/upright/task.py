@@ -24,7 +24,7 @@ MOSAICS = 32
 def loss_of(parameters: Parameters, chance: Chance, pages: Sequence[list[Plane]]) -> Tensor:
     def mosaic(turns: int) -> Plane:
         rows = [[chance.pick(chance.pick(pages)) for _ in range(2)] for _ in range(2)]
-        cover = np.rot90(np.block(rows), turns)
+        cover: Plane = np.rot90(np.block(rows), turns)
         return cells_of(255 - cover if chance.of(0.06) else cover)
 
     turns = np.arange(MOSAICS) % 4

@@ -91,7 +91,9 @@ def guard(
     )
     is_erased = (lost_strong >= LEAST_MISSED) & (2 * lost_strong > of_strong) & checked
     mended = grown(is_erased, WINDOW // 2) & checked
-    control.map(lambda tile: _mend(grey, odds, tile, mended[tile], faint), pieces)
+    # Once strong strokes are known to be missing, their paler parts count even below the floor.
+    least = min(faint, int(strong * FAINT / STRONG))
+    control.map(lambda tile: _mend(grey, odds, tile, mended[tile], least), pieces)
     is_left = (lost_faint >= LEAST_MISSED) & (2 * lost_faint > of_faint)
     is_blotted = (blotted >= 2 * LEAST_MISSED) & (2 * blotted > of_strong) & checked
     doubts = doubts_at(is_erased | is_blotted | is_relit, CHANCE_STRONG)

@@ -159,18 +159,17 @@ def _checked_samples(image: Any, width: int, height: int, row_bytes: int) -> Val
     data, name = coded_data(image), coding(image)[0]
     if name is None:
         return _rows(data, row_bytes, height)
-    if name == Name.DCTDecode:
-        from PIL.JpegImagePlugin import JpegImageFile
+    from ..raster import opened  # Pillow is slow to import
 
-        header = JpegImageFile(io.BytesIO(data))
+    if name == Name.DCTDecode:
+        header = opened("JPEG", io.BytesIO(data))
         check_stored_size(header.width * header.height, width * height)
         return vips.decode(data)
     if name == Name.JPXDecode:
         from imagecodecs import jpeg2k_decode
-        from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
 
         codestream = data[data.index(b"\xff\x4f\xff\x51") :]
-        stored = Jpeg2KImageFile(io.BytesIO(codestream))
+        stored = opened("JPEG 2000", io.BytesIO(codestream))
         check_stored_size(stored.width * stored.height, width * height)
         return jpeg2k_decode(codestream)
     raise FileError(DAMAGED)

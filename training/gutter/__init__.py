@@ -1,0 +1,1 @@
+"""Where the pages of an open book meet."""
