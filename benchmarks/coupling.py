@@ -1,6 +1,5 @@
 """Exact draws where the heat bath stalls, with the default budgets."""
 
-import itertools
 import math
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -50,7 +49,7 @@ def beside_the_heat_bath() -> Iterator[Sequence[object]]:
 
 
 def largest_torus() -> Iterator[Sequence[object]]:
-    for side in itertools.count(1024, 256):
+    for side in (1024, 2048):
         try:
             options = {"beta": CRITICAL, "boundary": "periodic", "seed": 1, "timeout": 60}
             draw, seconds = timed(sample, size=(side, side), **options)
@@ -70,4 +69,4 @@ def main() -> None:
         "Heat bath's time over ours",
     ]
     table("Strong coupling", header, beside_the_heat_bath())
-    table("The largest critical torus in a minute", ["Side", "T", "Seconds"], largest_torus())
+    table("Large critical tori", ["Side", "T", "Seconds"], largest_torus())

@@ -41,9 +41,11 @@ def run_labels(rows: Grid, is_deep: bool, use: GridArithmetic) -> Grid:
     )
 
 
-def read_labels(rows: Bytes, is_deep: bool, twice: bool, kernel: int) -> Floats:
-    """`twice` also reads the neighbours mirrored, to average out some of the error."""
-    use, count = IntegerGrids(shipped("labels"), kernel, is_tile=True), len(NEIGHBOURS[is_deep])
-    views = [rows, np.hstack([rows[:, count - 1 :: -1], rows[:, count:]])] if twice else [rows]
-    outputs = [run_labels(view[None], is_deep, use)[0, :, 0] for view in views]
-    return np.float32(STEP) * np.asarray(np.mean(outputs, 0, np.float32))
+def read_labels(rows: Bytes, is_deep: bool, mirrored: bool, kernel: int) -> Floats:
+    """`mirrored` also reads three mirror images, to average out some of the network's error."""
+    use, offsets = IntegerGrids(shipped("labels"), kernel, is_tile=True), NEIGHBOURS[is_deep]
+    outputs = [run_labels(rows[None], is_deep, use)]
+    for signs in [(-1, -1, 1), (1, -1, -1), (-1, 1, -1)] * mirrored:
+        order = np.r_[np.lexsort((offsets * signs).T[::-1]), len(offsets) : rows.shape[1]]
+        outputs.append(run_labels(rows.take(order, 1)[None], is_deep, use))
+    return np.asarray(STEP * np.mean([each[0, :, 0] for each in outputs], 0), np.float32)

@@ -23,7 +23,7 @@ from .neighbours import Neighbours
 # The flips are measured on about this many voxels, from this many blocks.
 MEASURED_VOXELS, MEASURED_BLOCKS = 400_000, 6
 ROWS_AT_ONCE = 4096
-# Past this rate of flips, a second reading is worth its time.
+# Past this rate of flips, mirrored readings are worth their time.
 HEAVY_RATE = 0.12
 
 
