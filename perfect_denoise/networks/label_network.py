@@ -47,5 +47,5 @@ def read_labels(rows: Bytes, is_deep: bool, mirrored: bool, kernel: int) -> Floa
     outputs = [run_labels(rows[None], is_deep, use)]
     for signs in [(-1, -1, 1), (1, -1, -1), (-1, 1, -1)] * mirrored:
         order = np.r_[np.lexsort((offsets * signs).T[::-1]), len(offsets) : rows.shape[1]]
-        outputs.append(run_labels(rows.take(order, 1)[None], is_deep, use))
+        outputs.append(run_labels(rows[None].take(order, 2), is_deep, use))
     return np.asarray(STEP * np.mean([each[0, :, 0] for each in outputs], 0), np.float32)
