@@ -2,6 +2,7 @@
 cannot."""
 
 import io
+import threading
 from collections.abc import Iterator
 from functools import partial
 from importlib import import_module
@@ -23,8 +24,7 @@ FOR_VIPS = "PNG", "JPEG", "GIF", "WebP"
 # A mask's values do not survive these.
 LOSSY = "JPEG", "JPEG 2000", "AVIF", "HEIC"
 EXPOSURE_TAGS = {Tag.ExposureTime, Tag.FNumber, Tag.FocalLength}
-# We have a limit of our own, which is checked on the header. Pillow's is lower.
-Image.MAX_IMAGE_PIXELS = None
+_ONE_AT_A_TIME = threading.Lock()
 
 
 def headers(source: Source) -> Iterator[Header]:
@@ -70,7 +70,14 @@ def opened(kind: str, file: IO[bytes]) -> Any:
             raise FileError("HEIC needs an extra: pip install 'perfect-denoise[heic]'") from None
         return HeifImageFile(file)
     plugin = PLUGINS.get(kind, kind.title())
-    return getattr(import_module(f"PIL.{plugin}ImagePlugin"), f"{plugin}ImageFile")(file)
+    reader = getattr(import_module(f"PIL.{plugin}ImagePlugin"), f"{plugin}ImageFile")
+    # Pillow's limit on pixels is lower than ours, which the caller checks on the header.
+    with _ONE_AT_A_TIME:
+        limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+        try:
+            return reader(file)
+        finally:
+            Image.MAX_IMAGE_PIXELS = limit
 
 
 def _decode(kind: str, data: bytes) -> Values:
