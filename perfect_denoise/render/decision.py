@@ -1,5 +1,7 @@
 """From each pixel's probability to its colour."""
 
+import itertools
+
 import numpy as np
 
 from ..core.arrays import Bits, Floats, Values, bands, count_true
@@ -44,7 +46,10 @@ def likelier_labels(
     is_second, errors = likelier_colours(flat, was_second.reshape(-1, width), None, control)
     cleaned[:] = model.chosen(is_second.reshape(seen.shape))
     if rivals is not None:
-        for chance, own, pairs, second in zip(chances, seen, rivals, was_second, strict=True):
+        for depth, rows in itertools.product(range(len(seen)), list(bands(seen.shape[1:]))):
+            chance, own, pairs, second = (
+                a[depth, rows] for a in (chances, seen, rivals, was_second)
+            )
             chance[:] = 1 - (1 - chance) * (own == pairs[..., 0]) - chance * second
     return errors
 
