@@ -1,12 +1,10 @@
 """The network that chooses between two labels for a voxel, from its neighbours. It is a pair of
 perceptrons, for a flat image and for a volume, written once for training and for use."""
 
-import itertools
-import math
-
 import numpy as np
 
 from ..core.arrays import Bytes, Floats, Values
+from ..imageops.windows import disc
 from .grids import IntegerGrids
 from .unet import OUTPUTS, Grid, GridArithmetic
 from .weights import STEP, shipped
@@ -18,11 +16,8 @@ BETA = 0.4
 def offsets_within(*reaches: int) -> Values:
     """Steps along the three axes. In a slice that is k away, they go up to a squared distance of
     `reaches[k]` within the slice."""
-    across, deep = (range(-most, most + 1) for most in (math.isqrt(reaches[0]), len(reaches) - 1))
-    every = itertools.product(deep, across, across)
-    return np.array(
-        [(z, y, x) for z, y, x in every if (z or y or x) and y * y + x * x <= reaches[abs(z)]]
-    )
+    slices = range(1 - len(reaches), len(reaches))
+    return np.array([(z, y, x) for z in slices for y, x in disc(reaches[abs(z)]) if z or y or x])
 
 
 # By whether slices are coupled: the neighbours that it reads, and its inputs in all. A neighbour is

@@ -32,21 +32,25 @@ class Bonds(NamedTuple):
     entries: Entries | None = None
 
 
-def bonds_of(model: Model | VolumeModel | GraphModel) -> Bonds | None:
-    """None if a coupling is negative, or the field has both signs."""
+def has_bonds(model: Model | VolumeModel | GraphModel) -> bool:
+    """Whether no coupling is negative, and the field has one sign."""
+    if isinstance(model, GraphModel):
+        return not (model.couplings.min() < 0 or model.field.min() < 0 < model.field.max())
+    has_rivals = isinstance(model, VolumeModel) and model.rivals is not None
+    return not has_rivals and sign_of_field(model.levels, model.field) is not None
+
+
+def bonds_of(model: Model | VolumeModel | GraphModel) -> Bonds:
+    """For a model that `has_bonds`."""
     if isinstance(model, GraphModel):
         return _of_graph(model)
-    sign = sign_of_field(model.levels, model.field)
-    if sign is None or getattr(model, "rivals", None) is not None:
-        return None
+    is_black = sign_of_field(model.levels, model.field) == 1
     between = model.beta_between if isinstance(model, VolumeModel) else 0
     pairs, ghosts = _chances([model.beta, between]), _chances(2 * h for h in model.field)
-    return Bonds(model.states or 2, pairs, ghosts, sign > 0, model.levels, model.periodic)
+    return Bonds(model.states or 2, pairs, ghosts, is_black, model.levels, model.periodic)
 
 
-def _of_graph(model: GraphModel) -> Bonds | None:
-    if model.couplings.min() < 0 or model.field.min() < 0 < model.field.max():
-        return None
+def _of_graph(model: GraphModel) -> Bonds:
     kept, sites = np.flatnonzero(model.couplings), len(model.field)
     rows = np.searchsorted(model.starts, kept, "right") - 1
     columns = kept - model.starts[rows] if model.columns is None else model.columns[kept]

@@ -5,7 +5,7 @@ from ..core.errors import Argument, UsageError
 from ..core.graph import GraphModel
 from ..core.volume import VolumeModel
 from ._cluster import Clusters
-from .bonds import Bonds, bonds_of
+from .bonds import Bonds, bonds_of, has_bonds
 from .draws import Draws
 from .graphs import GraphSampler, VolumeSampler
 
@@ -35,11 +35,11 @@ def chosen_sampler(
         else VolumeSampler(model, control, seed, max_sweeps)
     )
     is_required = method == "cluster" or model.states
+    if not has_bonds(model):
+        if is_required:
+            asked = Argument("states") if model.states else Argument("method", method)
+            raise UsageError(asked, " needs couplings of 0 or more, and a field of one sign")
+        return plain
     if not is_required and (method == "heat-bath" or plain.heat_bath_is_quick()):
         return plain
-    if bonds := bonds_of(model):
-        return ClusterSampler(bonds, plain)
-    if is_required:
-        asked = Argument("states") if model.states else Argument("method", method)
-        raise UsageError(asked, " needs couplings of 0 or more, and a field of one sign")
-    return plain
+    return ClusterSampler(bonds_of(model), plain)

@@ -15,7 +15,7 @@ from ..core.model import Model
 from ..core.seeds import Stream, derive_seed
 from ._cluster import Clusters
 from ._heat_bath import HeatBath, Lattice
-from .bonds import Bonds, bonds_of
+from .bonds import Bonds, bonds_of, has_bonds
 from .draws import PILOT_SWEEPS, UNLIMITED_SWEEPS, Draws
 from .recorder import Recorder
 
@@ -44,7 +44,7 @@ class ExactSampler(Draws[Chains]):
         self.model = model
         self.method: ExactMethod = self._choose_method() if method == "auto" else method
         self.kernel = "portable" if self.method == "cluster" else KERNELS[control.kernel]
-        if self.method == "cluster" and not self._bonds:
+        if self.method == "cluster" and not has_bonds(model):
             raise UsageError(
                 "the cluster method needs a field of one sign, and this one pulls some pixels to "
                 "black and others to white; use ",
@@ -94,12 +94,12 @@ class ExactSampler(Draws[Chains]):
             return "cluster"
         if self.heat_bath_is_quick():
             return "heat-bath"
-        if self._bonds:
+        if has_bonds(self.model):
             return "cluster"
         return "strips" if self.model.beta <= STRIPS_MAX_BETA else "heat-bath"
 
     @cached_property
-    def _bonds(self) -> Bonds | None:
+    def _bonds(self) -> Bonds:
         return bonds_of(self.model)
 
     @cached_property
@@ -111,7 +111,6 @@ class ExactSampler(Draws[Chains]):
 
     def _chains_by(self, method: ExactMethod, threads: int) -> Chains:
         if method == "cluster":
-            assert self._bonds
             return Clusters(self._bonds, threads, self.control.stop)
         by_strips = method == "strips"
         # The first T is about what settles most of a page.
